@@ -1,0 +1,170 @@
+"""Convex bodies with self-concordant barriers psi, whose leaders have closed forms."""
+
+import abc
+import math
+
+import numpy as np
+
+from regretlab.convex.interface import body
+from regretlab.core.types import Array
+from regretlab.core.vectors import add, assign, dot
+
+
+class Body(abc.ABC):
+    """A body, and the leader `w` that a learner keeps in it. H is psi's Hessian at w."""
+
+    nu: float
+    diameter: float
+    w: Array
+    side_by_side = True
+    """Whether `lead` has no loop of varying length, so that replicates can share SIMD lanes."""
+
+    @abc.abstractmethod
+    def lead(self, theta: Array) -> None:
+        """Moves w to the minimiser of theta . w + psi(w)."""
+
+    @abc.abstractmethod
+    def stretch(self, s: Array, shrunk: Array, grown: Array) -> None:
+        """Writes H^(-1/2) s and H^(1/2) s."""
+
+    @abc.abstractmethod
+    def axis(self, i: int, out: Array) -> float:
+        """Writes H's i-th eigenvector and returns its eigenvalue."""
+
+    @abc.abstractmethod
+    def outside(self, point: Array) -> float:
+        """Positive outside the body, and about the distance to it when that is small."""
+
+    @abc.abstractmethod
+    def barrier(self, point: Array) -> float:
+        """psi(point)."""
+
+    @abc.abstractmethod
+    def derivatives(self, point: Array, gradient: Array, hessian: Array) -> None:
+        """Writes psi's gradient and Hessian, straight from its definition."""
+
+    @abc.abstractmethod
+    def extreme(self, direction: Array) -> Array:
+        """A point of the body that is furthest in this direction."""
+
+    @abc.abstractmethod
+    def reach(self, point: Array) -> float:
+        """The largest distance from this point to one of the body."""
+
+    @abc.abstractmethod
+    def normal(self, point: Array) -> Array:
+        """The outward normal of a plane that separates an outside point from the body."""
+
+
+@body
+class Ball(Body):
+    """The unit ball, with barrier -ln(1 - |w|^2) and nu = 1.
+
+    With q = sqrt(1 + |theta|^2), w = -theta / (1 + q), and H has eigenvalue q (1 + q) along theta
+    and 1 + q across it. Nothing here cancels near the boundary.
+    """
+
+    def __init__(self, d: int) -> None:
+        self.nu, self.diameter = 1.0, 2.0
+        self.w, self.q = np.zeros(d), 1.0
+
+    def lead(self, theta: Array) -> None:
+        self.q = math.sqrt(1 + dot(theta, theta))
+        assign(self.w, -1 / (1 + self.q), theta)
+
+    def stretch(self, s: Array, shrunk: Array, grown: Array) -> None:
+        root, across = math.sqrt(self.q), math.sqrt(1 + self.q)
+        shared = 1 / (root * (1 + root) * across)
+        along = dot(self.w, s) * (1 + self.q) * shared
+        for i in range(len(s)):
+            shrunk[i] = s[i] * (shared * root * (1 + root)) - self.w[i] * along
+            grown[i] = s[i] * across + self.w[i] * (along * root * (1 + self.q))
+
+    def axis(self, i: int, out: Array) -> float:
+        # Column i of the Householder reflection that takes the first axis to w's direction.
+        length = math.sqrt(dot(self.w, self.w))
+        lead = self.w[0] + (length if self.w[0] >= 0 else -length)
+        entry = lead if i == 0 else 0.0
+        for j in range(1, len(out)):
+            entry += self.w[j] * (j == i)
+        factor = -entry / (length * abs(lead)) if length > 0 else 0.0
+        for j in range(len(out)):
+            out[j] = 1.0 * (j == i)
+        add(out, factor, self.w)
+        out[0] += factor * (lead - self.w[0])
+        return (1 + self.q) * (self.q if i == 0 else 1.0)
+
+    def outside(self, point: Array) -> float:
+        return (dot(point, point) - 1) / 2
+
+    def barrier(self, point: Array) -> float:
+        return -math.log(1 - dot(point, point))
+
+    def derivatives(self, point: Array, gradient: Array, hessian: Array) -> None:
+        factor = 2 / (1 - dot(point, point))
+        assign(gradient, factor, point)
+        for i in range(len(point)):
+            for j in range(len(point)):
+                hessian[i, j] = gradient[i] * gradient[j] + factor * (i == j)
+
+    def extreme(self, direction: Array) -> Array:
+        return direction / (np.linalg.norm(direction) or 1.0)
+
+    def reach(self, point: Array) -> float:
+        return 1 + float(np.linalg.norm(point))
+
+    def normal(self, point: Array) -> Array:
+        return point
+
+
+@body
+class Box(Body):
+    """The cube [-1, 1]^d, with barrier -sum ln(1 - w_i^2) and nu = d."""
+
+    def __init__(self, d: int) -> None:
+        self.nu, self.diameter = float(d), 2 * math.sqrt(d)
+        self.w, self.curvature = np.zeros(d), np.full(d, 2.0)
+
+    def lead(self, theta: Array) -> None:
+        for i in range(len(theta)):
+            q = math.sqrt(1 + theta[i] * theta[i])
+            self.w[i] = -theta[i] / (1 + q)
+            self.curvature[i] = q * (1 + q)
+
+    def stretch(self, s: Array, shrunk: Array, grown: Array) -> None:
+        for i in range(len(s)):
+            root = math.sqrt(self.curvature[i])
+            shrunk[i], grown[i] = s[i] / root, s[i] * root
+
+    def axis(self, i: int, out: Array) -> float:
+        for j in range(len(out)):
+            out[j] = 1.0 * (j == i)
+        return dot(out, self.curvature)
+
+    def outside(self, point: Array) -> float:
+        largest = abs(point[0])
+        for i in range(1, len(point)):
+            largest = max(largest, abs(point[i]))
+        return largest - 1
+
+    def barrier(self, point: Array) -> float:
+        total = 0.0
+        for i in range(len(point)):
+            total -= math.log(1 - point[i] * point[i])
+        return total
+
+    def derivatives(self, point: Array, gradient: Array, hessian: Array) -> None:
+        for i in range(len(point)):
+            factor = 2 / (1 - point[i] * point[i])
+            gradient[i] = factor * point[i]
+            for j in range(len(point)):
+                hessian[i, j] = (gradient[i] * gradient[i] + factor) * (i == j)
+
+    def extreme(self, direction: Array) -> Array:
+        return np.sign(direction)
+
+    def reach(self, point: Array) -> float:
+        return float(np.linalg.norm(1 + np.abs(point)))
+
+    def normal(self, point: Array) -> Array:
+        return np.sign(point) * (np.arange(len(point)) == np.argmax(np.abs(point)))

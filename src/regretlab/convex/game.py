@@ -1,0 +1,108 @@
+"""Plays replicates of a learner side by side, giving it only the feedback of its type."""
+
+from typing import Any
+
+import numpy as np
+
+from regretlab.convex.audit import NoAudit
+from regretlab.convex.bodies import Body
+from regretlab.core.directions import Directions
+from regretlab.core.losses import LossTable
+from regretlab.core.schedule import CHECKPOINTS
+from regretlab.core.types import Array, Integers, Record, Rng
+from regretlab.core.vectors import assign
+
+GRADIENT_STEP = 1e-6
+
+
+def play(
+    games: Any,
+    generators: Any,
+    count: int,
+    stops: Integers,
+    loss_at: Integers,
+    losses: Array,
+    marks: Integers,
+) -> None:
+    t, mark = 0, 0
+    for stop in range(len(stops)):
+        for lane in range(count):
+            assign(games[lane].row, 1.0, losses[loss_at[stop]])
+        for _ in range(stops[stop] - t):
+            # Random numbers come first, so that the second loop is pure arithmetic, for SIMD.
+            for lane in range(count):
+                games[lane].draw(generators[lane])
+                games[lane].audit.draw(generators[count + lane])
+            for lane in range(count):
+                games[lane].round()
+        t = stops[stop]
+        while mark < len(marks) and marks[mark] == t:
+            for lane in range(count):
+                games[lane].record(mark)
+            mark += 1
+
+
+class OneValueGame:
+    """One replicate. `total` adds up the losses at the points played."""
+
+    def __init__(self, learner: Any, body: Body, losses: LossTable) -> None:
+        d = len(body.w)
+        self.learner, self.body, self.audit = learner, body, NoAudit()
+        self.loss, self.row = losses.formula, losses.rows[0].copy()
+        self.directions, self.s = Directions(d), np.zeros(d)
+        self.point, self.other = np.zeros(d), np.zeros(d)
+        self.total, self.outside = 0.0, -1.0
+        self.trace, self.plays = np.zeros(CHECKPOINTS), np.zeros((CHECKPOINTS, min(d, 2)))
+
+    def draw(self, rng: Rng) -> None:
+        self.directions.draw(rng)
+        self.learner.draw(rng)
+
+    def charge(self, point: Array, share: float) -> float:
+        value = self.loss(point, self.row)
+        self.total += share * value
+        self.outside = max(self.outside, self.body.outside(point))
+        return value
+
+    def round(self) -> None:
+        self.directions.shape(self.s)
+        self.learner.play(self.s, self.point)
+        value = self.charge(self.point, 1.0)
+        self.audit.played(self.learner, self.s, self.point, value, self.row)
+        self.learner.update(self.s, value)
+        self.audit.updated(self.learner, value)
+
+    def record(self, mark: int) -> None:
+        self.trace[mark] = self.total
+        for i in range(self.plays.shape[1]):
+            self.plays[mark, i] = self.point[i]
+
+    def measured(self, state: dict[str, Any]) -> Record:
+        names = ("total", "outside", "trace", "plays")
+        return {name: state[name] for name in names} | self.audit.measured(state["audit"])
+
+
+class TwoValueGame(OneValueGame):
+    def round(self) -> None:
+        self.directions.shape(self.s)
+        self.learner.play(self.s, self.point, self.other)
+        self.learner.update(self.s, self.charge(self.point, 0.5), self.charge(self.other, 0.5))
+
+
+class GradientGame(OneValueGame):
+    """The gradient is a central difference, so that a loss needs only its formula."""
+
+    def draw(self, rng: Rng) -> None:
+        self.learner.draw(rng)
+
+    def round(self) -> None:
+        self.learner.play(self.point)
+        self.charge(self.point, 1.0)
+        for i in range(len(self.point)):
+            centre = self.point[i]
+            self.point[i] = centre + GRADIENT_STEP
+            ahead = self.loss(self.point, self.row)
+            self.point[i] = centre - GRADIENT_STEP
+            self.other[i] = (ahead - self.loss(self.point, self.row)) / (2 * GRADIENT_STEP)
+            self.point[i] = centre
+        self.learner.update(self.other)

@@ -1,0 +1,159 @@
+"""Bodies cut out by half-spaces, whose leaders take warm-started damped Newton steps."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+import scipy
+
+from regretlab.convex import matrices
+from regretlab.convex.bodies import Body
+from regretlab.convex.interface import body
+from regretlab.core.errors import InputError
+from regretlab.core.options import Vector
+from regretlab.core.types import Array
+from regretlab.core.vectors import add, assign, dot, norm
+
+MAX_DIMENSION, MAX_FACETS, MAX_SIMPLEX_DIMENSION = 8, 40, 50
+NEWTON_TOLERANCE = 1e-8
+"""How far w may be from the exact leader, in the local norm."""
+
+
+class Faceted(Body):
+    """A w <= b, with barrier -sum ln(slack) and nu the number of facets."""
+
+    side_by_side = False
+
+    def __init__(self, normals: Array, offsets: Array, vertices: Array) -> None:
+        d = normals.shape[1]
+        self.normals, self.offsets = normals, offsets
+        self.vertices = lambda: vertices  # as a function, it stays out of the kernel's slots
+        self.nu = float(len(offsets))
+        self.diameter = max(map(self.reach, vertices))
+        self.w, self.gradient, self.step = vertices.mean(axis=0), np.zeros(d), np.zeros(d)
+        self.hessian, self.factor = np.zeros((d, d)), np.zeros((d, d))
+        self.axes, self.images = np.eye(d), np.zeros((d, d))
+        self.refresh()
+        self.lead(np.zeros(d))
+
+    def refresh(self) -> None:
+        self.derivatives(self.w, self.gradient, self.hessian)
+        matrices.cholesky(self.hessian, self.factor)
+
+    def lead(self, theta: Array) -> None:
+        for _ in range(200):
+            assign(self.step, 1.0, self.gradient)
+            add(self.step, 1.0, theta)
+            matrices.solve(self.factor, self.step, self.step)
+            decrement = norm(self.step)
+            if not decrement > NEWTON_TOLERANCE:
+                break
+            matrices.solve_transposed(self.factor, self.step, self.step)
+            # Either step is shorter than 1 in the local norm, so w stays inside.
+            add(self.w, -1 / (1 + decrement) if decrement > 0.25 else -1.0, self.step)
+            self.refresh()
+
+    def stretch(self, s: Array, shrunk: Array, grown: Array) -> None:
+        # The Cholesky factor is H^(1/2) times a rotation, and a rotated s is as uniform as s.
+        matrices.solve_transposed(self.factor, s, shrunk)
+        matrices.multiply(self.factor, s, grown)
+
+    def axis(self, i: int, out: Array) -> float:
+        matrices.diagonalise(self.factor, self.axes, self.images)
+        assign(out, 1.0, self.axes[i])
+        return dot(self.images[i], self.images[i])
+
+    def slack(self, facet: int, point: Array) -> float:
+        return self.offsets[facet] - dot(point, self.normals[facet])
+
+    def outside(self, point: Array) -> float:
+        largest = -self.slack(0, point)
+        for facet in range(1, len(self.offsets)):
+            largest = max(largest, -self.slack(facet, point))
+        return largest
+
+    def barrier(self, point: Array) -> float:
+        total = 0.0
+        for facet in range(len(self.offsets)):
+            total -= math.log(self.slack(facet, point))
+        return total
+
+    def derivatives(self, point: Array, gradient: Array, hessian: Array) -> None:
+        for i in range(len(point)):
+            gradient[i] = 0.0
+            for j in range(i + 1):
+                hessian[i, j] = 0.0
+        for facet in range(len(self.offsets)):
+            weight = 1 / self.slack(facet, point)
+            for i in range(len(point)):
+                pull = weight * self.normals[facet, i]
+                gradient[i] += pull
+                for j in range(i + 1):
+                    hessian[i, j] += pull * (weight * self.normals[facet, j])
+        for i in range(len(point)):
+            for j in range(i):
+                hessian[j, i] = hessian[i, j]
+
+    def extreme(self, direction: Array) -> Array:
+        return self.vertices()[np.argmax(self.vertices() @ direction)]
+
+    def reach(self, point: Array) -> float:
+        return float(np.linalg.norm(self.vertices() - point, axis=1).max())
+
+    def normal(self, point: Array) -> Array:
+        return self.normals[np.argmax(self.normals @ point - self.offsets)]
+
+
+@body
+class Simplex(Faceted):
+    """w >= 0 with sum w <= 1, barrier -sum ln(slack) and nu = d + 1."""
+
+    def __init__(self, d: int) -> None:
+        if d > MAX_SIMPLEX_DIMENSION:
+            raise InputError(f"a simplex has at most {MAX_SIMPLEX_DIMENSION} dimensions")
+        normals = np.vstack([-np.eye(d), np.full(d, d**-0.5)])
+        super().__init__(normals, np.append(np.zeros(d), d**-0.5), np.eye(d + 1, d))
+
+
+@body(dimension=True)
+class Polytope(Faceted):
+    """A w <= b, with barrier -sum ln(slack) and nu the number of rows."""
+
+    def __init__(self, d: int, A: list[Vector], b: Vector) -> None:
+        if len(A) != len(b):
+            raise InputError(f"A has {len(A)} rows, but b has {len(b)} entries", "b")
+        for number, row in enumerate(A, start=1):
+            if len(row) != d:
+                raise InputError(f"row {number} has {len(row)} entries, but the dimension is {d}", "A")
+            if not any(row):
+                raise InputError(f"row {number} is zero", "A")
+        if d > MAX_DIMENSION or len(A) > MAX_FACETS:
+            raise InputError(f"at most {MAX_DIMENSION} dimensions and {MAX_FACETS} facets", "A")
+        lengths = np.linalg.norm(np.array(A), axis=1)
+        normals, offsets = np.array(A) / lengths[:, None], np.array(b) / lengths
+        super().__init__(normals, offsets, _vertices(tuple(map(tuple, normals)), tuple(offsets)))
+
+
+@functools.cache
+def _vertices(rows: tuple[tuple[float, ...], ...], limits: tuple[float, ...]) -> Array:
+    normals, offsets = np.array(rows), np.array(limits)
+    d = normals.shape[1]
+
+    def furthest(direction: Array, matrix: Array = normals) -> Any:
+        return scipy.optimize.linprog(-direction, matrix, offsets, bounds=(None, None))
+
+    if furthest(np.zeros(d)).status == 2:
+        raise InputError("the polytope is empty: no w satisfies A w <= b")
+    ends = [furthest(direction) for direction in np.vstack([np.eye(d), -np.eye(d)])]
+    for number, end in enumerate(ends):
+        if end.status:
+            raise InputError(f"the polytope is unbounded in coordinate {number % d + 1}")
+    corners = np.array([end.x for end in ends])
+    *centre, radius = furthest(np.eye(d + 1)[d], np.column_stack([normals, np.ones(len(rows))])).x
+    if radius <= 1e-6 * max(np.abs(corners).max(), 1e-3):
+        raise InputError(f"the polytope is flat: the largest ball in it has radius {abs(radius):.1g}")
+    if d == 1:
+        return corners
+    halfspaces = np.column_stack([normals, -offsets])
+    return scipy.spatial.HalfspaceIntersection(halfspaces, np.array(centre)).intersections

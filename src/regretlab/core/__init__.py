@@ -1,0 +1,1 @@
+"""Records, seeds and statistics that both families share."""

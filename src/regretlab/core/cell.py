@@ -1,0 +1,105 @@
+"""A cell of an experiment, and the setting that is computed from it."""
+
+import abc
+import dataclasses
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from regretlab.core.parts import Choice, Definition
+from regretlab.core.types import Record, Rng
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """Everything that decides a simulation. `audit` adds the checks on every round."""
+
+    family: type["Setting"]
+    parts: Mapping[str, Choice]
+    dimension: int
+    horizon: int
+    seed: int
+    delta: float = 0.05
+    tau: float = 0.05
+    audit: bool = False
+    fault: Definition | None = None
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        """The settings that the random numbers depend on, beside the seed."""
+        parts = {key: choice.spec for key, choice in self.parts.items()}
+        return parts | {"dimension": self.dimension, "horizon": self.horizon}
+
+    def definitions(self) -> Iterator[Definition]:
+        for key in sorted(self.parts):
+            yield from self.parts[key].definitions()
+        if self.fault:
+            yield self.fault
+
+    def planted(self, cls: Any, target: str) -> Any:
+        """The class, with this cell's fault mixed in if the fault is aimed at it."""
+        if self.fault is None or self.fault.traits["target"] != target:
+            return cls
+        return type(cls.__name__, (self.fault.source, cls), {"__module__": __name__})
+
+    def setting(self) -> "Setting":
+        return self.planted(self.family, "setting")(self)
+
+    def generators(self, replicates: range, purpose: int = 0) -> list[Rng]:
+        text = json.dumps([self.seed, self.spec], sort_keys=True)
+        entropy = int.from_bytes(hashlib.sha256(text.encode()).digest())
+        seeds = (np.random.SeedSequence(entropy, spawn_key=(purpose, r)) for r in replicates)
+        return [np.random.Generator(np.random.SFC64(seed)) for seed in seeds]
+
+
+class Setting(abc.ABC):
+    """What a family computes from a cell. Claims read their symbols from it."""
+
+    name: ClassVar[str]
+    default_parts: ClassVar[Mapping[str, str]]
+    max_dimension: ClassVar[int]
+    lanes = 1
+    """How many replicates are cheapest to simulate together."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell, self.d, self.T = cell, cell.dimension, cell.horizon
+        self.failure_probability = cell.delta + cell.tau
+
+    def at(self, horizon: int) -> Self:
+        """The same setting, tuned for another horizon."""
+        return type(self)(dataclasses.replace(self.cell, horizon=horizon))
+
+    def _new_learner(self, known: object, faulty: bool) -> Any:
+        choice = self.cell.parts["learner"]
+        source = choice.definition.source
+        cls = self.cell.planted(source, "learner") if faulty else source
+        return cls(known, **choice.options)
+
+    @property
+    @abc.abstractmethod
+    def baseline(self) -> float:
+        """The regret of a learner that never learns."""
+
+    @abc.abstractmethod
+    def validate(self) -> None:
+        """Raises InputError if the parts do not fit together or a declared constant is wrong."""
+
+    @abc.abstractmethod
+    def facts(self) -> dict[str, float | None]:
+        """The computed constants, for tables."""
+
+    @abc.abstractmethod
+    def seconds(self) -> float:
+        """A rough cost of one replicate, for batching and for the dry run."""
+
+    @abc.abstractmethod
+    def play(self, replicates: range, steps: int | None = None, compiled: bool = True) -> Record:
+        """Simulates these replicates, or only about their first `steps` updates."""
+
+    @abc.abstractmethod
+    def scored(self, record: Record) -> Record:
+        """The record with `regret`, `regret_low` and `trace` measured against the comparator."""

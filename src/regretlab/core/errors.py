@@ -1,0 +1,36 @@
+"""The error that users can fix themselves."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class InputError(Exception):
+    """A config, a data file or a plug-in is wrong. `key` is the path to the entry at fault."""
+
+    def __init__(self, problem: str, *key: str | int) -> None:
+        super().__init__(problem, *key)
+        self.problem, self.key = problem, key
+
+    def __str__(self) -> str:
+        return f"{'.'.join(map(str, self.key))}: {self.problem}" if self.key else self.problem
+
+
+@contextmanager
+def under(*key: str | int) -> Iterator[None]:
+    """Puts `key` in front of the key of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.problem, *key, *error.key) from None
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """A message for a name that does not exist, with the nearest one that does."""
+    known = list(known)
+    nearest = difflib.get_close_matches(str(name).lower(), known, n=1)
+    if nearest:
+        return f"unknown {what} {name!r}; did you mean {nearest[0]!r}?"
+    return f"unknown {what} {name!r}; " + (
+        f"choose from {', '.join(known)}" if known else "there are none"
+    )

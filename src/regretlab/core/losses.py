@@ -1,0 +1,104 @@
+"""A schedule of losses as a table of numbers, with one function that evaluates any row."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from regretlab.core.errors import InputError, under
+from regretlab.core.options import Count, Loss, Share
+from regretlab.core.parts import Choice, choose
+from regretlab.core.schedule import Runs, split
+from regretlab.core.types import Integers
+from regretlab.core.vectors import padded
+
+MAX_LOSSES = 10_000
+Losses = Annotated[list[Loss], Field(min_length=1)]
+
+
+def call_by_name(function: Any, values: Mapping[str, Any]) -> Any:
+    """A declared constant: itself, or a function of whichever of these values it names."""
+    if not callable(function):
+        return function
+    return function(**{name: values[name] for name in inspect.signature(function).parameters})
+
+
+class BoundLoss:
+    """A loss with its options, and those derived from the setting, filled in."""
+
+    def __init__(self, choice: Choice, d: int, **known: Any) -> None:
+        self.choice, self.function = choice, choice.definition.source
+        self.values = {
+            name: padded(value, d) if isinstance(value, list | tuple) else value
+            for name, value in choice.options.items()
+        } | known
+        for name, derive in choice.traits["derived"].items():
+            self.values[name] = call_by_name(derive, self.values)
+        code = self.function.__code__
+        self.arguments = [self.values[name] for name in code.co_varnames[1 : code.co_argcount]]
+        own_scale = "scale" in code.co_varnames[: code.co_argcount]
+        self.scale = 1.0 if own_scale else self.values["scale"]
+
+    def __call__(self, point: Any) -> float:
+        return self.scale * self.function(point, *self.arguments)
+
+    def declared(self, trait: str) -> Any:
+        return call_by_name(self.choice.traits[trait], self.values)
+
+    def constant(self, trait: str) -> float | None:
+        """A declared constant that grows with the scale."""
+        value = self.declared(trait)
+        return None if value is None else self.scale * float(value)
+
+
+class LossTable:
+    """A row holds which formula to use, the scale, and the formula's arguments."""
+
+    def __init__(self, choice: Choice, horizon: int, d: int, **known: Any) -> None:
+        with under("loss"):
+            is_schedule = choice.definition.kind == "schedule"
+            lengths, items = choice(horizon) if is_schedule else ([horizon], [choice])
+            if len(items) > MAX_LOSSES:
+                raise InputError(f"a schedule has at most {MAX_LOSSES:,} different losses")
+            self.runs, used = Runs.cycling(lengths, len(items), horizon).compact()
+            choices = [items[i] if isinstance(items[i], Choice) else choose(items[i]) for i in used]
+            self.losses = [BoundLoss(item, d, **known) for item in choices]
+        self.rounds = self.runs.rounds_per_item()
+        examples = {loss.function: loss for loss in self.losses}
+        self.formula = _formula(list(examples.values()))
+        rows = [
+            np.hstack([list(examples).index(loss.function), loss.scale, *loss.arguments])
+            for loss in self.losses
+        ]
+        width = max(map(len, rows))
+        self.rows = np.array([padded(row, width) for row in rows])
+
+    def __len__(self) -> int:
+        return len(self.losses)
+
+
+def _formula(examples: list[BoundLoss]) -> Callable[[Any, Any], float]:
+    """Writes `formula(point, row)`. As plain branches, each loss is inlined into the kernel."""
+    scope: dict[str, Any] = {"__name__": __name__}
+    lines = ["def formula(point, row):"]
+    for which, loss in enumerate(examples):
+        scope[f"loss_{which}"] = loss.function
+        column, arguments = 2, ["point"]
+        for value in loss.arguments:
+            end = column + np.size(value)
+            arguments.append(f"row[{column}:{end}]" if np.ndim(value) else f"row[{column}]")
+            column = end
+        condition = f"if row[0] == {which}: " if which < len(examples) - 1 else ""
+        lines.append(f"    {condition}return row[1] * loss_{which}({', '.join(arguments)})")
+    exec(compile("\n".join(lines), "<losses>", "exec"), scope)
+    return scope["formula"]
+
+
+def loss_runs(
+    horizon: int, shares: list[Share], losses: list[Choice], repeat: Count
+) -> tuple[Integers, Sequence[Choice]]:
+    if len(shares) != len(losses):
+        raise InputError(f"there are {len(shares)} shares for {len(losses)} losses", "shares")
+    return split(horizon, shares, repeat), losses

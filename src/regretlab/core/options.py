@@ -1,0 +1,125 @@
+"""The types that annotate options, and how the values that people type become them."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+)
+
+from regretlab.core.errors import InputError
+
+MAX_FILE_BYTES = 50_000_000
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, list):
+        raise ValueError("expected one number; only a list directly under an experiment sweeps")
+    try:
+        number = float(Fraction(value) if isinstance(value, str) and "/" in value else value)
+    except (TypeError, ValueError, ZeroDivisionError, OverflowError):
+        number = math.nan
+    if isinstance(value, bool) or not math.isfinite(number):
+        raise ValueError(f"expected a number such as 1e6, 0.5 or 1/3, not {value!r}")
+    return number + 0.0
+
+
+def _whole(value: Any) -> int:
+    if not _number(value).is_integer():
+        raise ValueError(f"expected a whole number, not {value!r}")
+    return value if isinstance(value, int) else int(_number(value))
+
+
+def _vector(value: Any) -> Any:
+    return [value] if isinstance(value, str) or not hasattr(value, "__len__") else list(value)
+
+
+@dataclass(frozen=True)
+class File:
+    """A data file, read once: results depend on its contents and not on where it lies."""
+
+    name: str
+    content: bytes
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+
+def _file(value: Any, info: ValidationInfo) -> File:
+    assert info.context is not None
+    path = Path(info.context["folder"], str(value))
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError(f"{value} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        return File(path.name, path.read_bytes())
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _loss(value: Any, info: ValidationInfo) -> Any:
+    assert info.context is not None
+    return info.context["loss"](value)
+
+
+@dataclass(frozen=True)
+class Within:
+    """Annotates a float or an int: reads it as people type it, and holds it to limits."""
+
+    gt: float | None = None
+    ge: float | None = None
+    lt: float | None = None
+    le: float | None = None
+
+    def __get_pydantic_core_schema__(self, source: type, handler: Any) -> Any:
+        limits: Any = {key: limit for key, limit in vars(self).items() if limit is not None}
+        read, kind = (_whole, "integer") if source is int else (_number, "number")
+        schema = WithJsonSchema({"type": [kind, "string"], **_schema_limits(limits)})
+        return handler.generate_schema(
+            Annotated[source, Field(**limits), BeforeValidator(read), schema]
+        )
+
+
+def _schema_limits(limits: dict[str, float]) -> dict[str, float]:
+    words = {"gt": "exclusiveMinimum", "ge": "minimum", "lt": "exclusiveMaximum", "le": "maximum"}
+    return {words[key]: limit for key, limit in limits.items()}
+
+
+Number = Annotated[float, Within()]
+Positive = Annotated[float, Within(gt=0)]
+Proportion = Annotated[float, Within(ge=0, le=1)]
+Share = Annotated[float, Within(gt=0, le=1)]
+Probability = Annotated[float, Within(gt=0, lt=1)]
+Whole = Annotated[int, Within()]
+Count = Annotated[int, Within(ge=1, le=5_000_000)]
+Vector = Annotated[
+    Sequence[Number],
+    Field(min_length=1),
+    BeforeValidator(_vector),
+    WithJsonSchema({"type": ["number", "string", "array"]}),
+]
+DataFile = Annotated[Any, AfterValidator(_file), WithJsonSchema({"type": "string"})]
+Loss = Annotated[Any, AfterValidator(_loss)]
+
+
+def explain(error: ValidationError) -> InputError:
+    """The first thing that pydantic found wrong, as one line."""
+    first = error.errors()[0]
+    message = first["msg"].removeprefix("Value error, ")
+    if first["type"] == "missing":
+        message = "this key is required"
+    elif first["type"] in ("model_type", "dict_type"):
+        message = f"expected keys with values, not {first['input']!r}"
+    elif first["type"] != "value_error":
+        message = f"{message[0].lower()}{message[1:]} (got {first['input']!r})"
+    return InputError(message, *first["loc"])

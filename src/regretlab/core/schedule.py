@@ -1,0 +1,76 @@
+"""Schedules: the rounds of a game, cut into runs over which nothing changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regretlab.core.errors import InputError
+from regretlab.core.types import Array, Integers
+
+MAX_RUNS = 5_000_000
+CHECKPOINTS = 48
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Run j ends with round `ends[j]` and uses item `index[j]` of a table."""
+
+    ends: Integers
+    index: Integers
+
+    @classmethod
+    def cycling(cls, lengths: Any, items: int, horizon: int) -> "Runs":
+        """Runs of these lengths that go through the items in turn. Empty runs are dropped."""
+        lengths = np.asarray(lengths)
+        if lengths.ndim != 1 or len(lengths) > MAX_RUNS or not items:
+            raise InputError(f"a schedule is a list of 1 to {MAX_RUNS:,} run lengths, with items")
+        if np.any(lengths < 0) or np.any(lengths != np.floor(lengths)):
+            raise InputError("run lengths must be whole numbers, and not negative")
+        ends = np.cumsum(lengths, dtype=np.int64)
+        if not len(ends) or ends[-1] != horizon:
+            raise InputError(f"the runs have {lengths.sum():.0f} rounds, not the horizon {horizon}")
+        kept = np.flatnonzero(lengths)
+        return cls(ends[kept], kept % items)
+
+    @property
+    def lengths(self) -> Integers:
+        return np.diff(self.ends, prepend=0)
+
+    def compact(self) -> tuple["Runs", Integers]:
+        """The same runs over only the items in use, and which those are."""
+        used, index = np.unique(self.index, return_inverse=True)
+        return Runs(self.ends, index), used
+
+    def at(self, rounds: Integers) -> Integers:
+        """The item in use at each of these rounds."""
+        return self.index[np.searchsorted(self.ends, rounds)]
+
+    def rounds_per_item(self) -> Array:
+        return np.bincount(self.index, weights=self.lengths)
+
+
+def split(horizon: int, shares: Sequence[float] = (1.0,), repeat: int = 1) -> Integers:
+    """Run lengths for `repeat` equal blocks, each divided in these shares."""
+    if abs(sum(shares) - 1) > 1e-9:
+        raise InputError(f"the shares add up to {sum(shares):g}, not 1", "shares")
+    if repeat * len(shares) > MAX_RUNS:
+        raise InputError(f"a schedule has at most {MAX_RUNS:,} runs", "repeat")
+    within = np.cumsum(shares) / sum(shares)
+    ends = np.rint((np.arange(repeat)[:, None] + within).ravel() * (horizon / repeat))
+    ends[-1] = horizon
+    return np.diff(np.minimum(ends, horizon).astype(np.int64), prepend=0)
+
+
+def merged(*ends: Integers) -> Integers:
+    """Every round at which one of several schedules changes."""
+    rounds = np.sort(np.concatenate(ends), kind="stable")
+    return rounds[np.append(True, np.diff(rounds) > 0)]
+
+
+def checkpoints(horizon: int) -> Integers:
+    """Log-spaced rounds at which a trace is kept. A short game repeats some."""
+    rounds = np.rint(np.geomspace(1, horizon, CHECKPOINTS)).astype(np.int64)
+    rounds[-1] = horizon
+    return rounds

@@ -1,0 +1,53 @@
+"""Vector helpers for kernels. They are loops, which allocate nothing and compile to SIMD."""
+
+import math
+
+import numpy as np
+
+from regretlab.core.errors import InputError
+from regretlab.core.types import Array
+
+
+def dot(a: Array, b: Array) -> float:
+    """The inner product over the length of `a`."""
+    total = a[0] * b[0]
+    for i in range(1, len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+def norm(a: Array) -> float:
+    return math.sqrt(dot(a, a))
+
+
+def squared_distance(a: Array, b: Array) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += (a[i] - b[i]) * (a[i] - b[i])
+    return total
+
+
+def add(target: Array, factor: float, vector: Array) -> None:
+    """target += factor * vector, over the length of `vector`."""
+    for i in range(len(vector)):
+        target[i] += factor * vector[i]
+
+
+def assign(target: Array, factor: float, vector: Array) -> None:
+    """target = factor * vector, over the length of `vector`."""
+    for i in range(len(vector)):
+        target[i] = factor * vector[i]
+
+
+def project(vector: Array, radius: float) -> None:
+    """Moves the vector to the nearest point of the ball of this radius."""
+    length = norm(vector)
+    assign(vector, radius / length if length > radius else 1.0, vector)
+
+
+def padded(vector: object, d: int) -> Array:
+    """A short vector, filled up with zeros."""
+    array = np.atleast_1d(np.asarray(vector, dtype=float))
+    if len(array) > d:
+        raise InputError(f"a vector has {len(array)} coordinates, but the dimension is {d}")
+    return np.pad(array, (0, d - len(array)))

@@ -1,0 +1,1 @@
+"""The one place that compiles: plain Python objects and loops in, machine code out."""

@@ -1,0 +1,134 @@
+"""Online classification: the target is an example's features times its label."""
+
+import csv
+import io
+import math
+
+import numpy as np
+
+from regretlab.core.errors import InputError, under, unknown
+from regretlab.core.options import Count, DataFile, File
+from regretlab.core.schedule import split
+from regretlab.core.types import Array
+from regretlab.sphere.interface import targets
+from regretlab.sphere.environments import Targets
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
+
+
+@targets("csv", dimension=True)
+def from_csv(
+    horizon: int,
+    file: DataFile,
+    label: str = "label",
+    features: list[str] | None = None,
+    standardise: bool = False,
+    steps: Count = 1_000_000,
+) -> Targets:
+    """The rows of a CSV file, cycled in order over at most `steps` equal runs."""
+    with under("file"):
+        values, signs, lines = read_examples(file, label, features)
+        values = _standardised(values) if standardise else values
+        for line in lines[~values.any(axis=1)]:
+            raise InputError(f"{file.name}, row {line}: every feature column is zero")
+    if len(values) > steps:
+        raise InputError(f"{steps} runs would leave out some of the {len(values)} rows", "steps")
+    return split(horizon, repeat=min(horizon, steps)), signs[:, None] * values
+
+
+@targets(dimension=True)
+def breast_cancer(horizon: int, steps: Count = 1_000_000) -> Targets:
+    """Breast Cancer Wisconsin (Diagnostic), by Wolberg, Mangasarian and Street, standardised."""
+    from sklearn.datasets import load_breast_cancer
+
+    values, labels = load_breast_cancer(return_X_y=True)
+    vectors = (2 * labels[:, None] - 1) * _standardised(values)
+    return split(horizon, repeat=min(horizon, steps)), vectors
+
+
+def _standardised(values: Array) -> Array:
+    varies = np.ptp(values, axis=0) > 0
+    return varies * (values - values.mean(axis=0)) / np.where(varies, values.std(axis=0), 1)
+
+
+def read_examples(file: File, label: str, features: list[str] | None) -> tuple[Array, ...]:
+    """The features, the labels as -1 and +1, and each example's row number in the file."""
+    header, rows, delimiter = _table(file, label)
+    chosen = _feature_columns(file, header, rows, label, features)
+    label_column = [name.casefold() for name in header].index(label.casefold())
+    # Spreadsheets that separate with semicolons write 0,5; a point anywhere shows otherwise.
+    decimal_comma = delimiter == ";" and not any(
+        "." in row[column] for row in rows.values() for column in chosen
+    )
+    values, labels, classes = [], [], dict[str, None]()
+    for line, row in rows.items():
+        for column in [*chosen, label_column]:
+            where = f"{file.name}, row {line}, column {header[column]!r}"
+            text = row[column]
+            if text.casefold() in _MISSING and (column != label_column or text != "-"):
+                raise InputError(f"{where}: the value is missing")
+            number = _number(text.replace(",", ".") if decimal_comma else text)
+            if column != label_column:
+                if number is None:
+                    raise InputError(f"{where}: {text!r} is not a number")
+                values.append(number)
+                continue
+            labels.append(text.casefold() if number is None else repr(number))
+            if labels[-1] not in classes and len(classes) == 2:
+                raise InputError(f"{where}: {text!r} is a third label, after {' and '.join(classes)}")
+            classes[labels[-1]] = None
+    if len(classes) < 2:
+        raise InputError(f"{file.name}, column {label!r}: needs examples of two labels")
+    signs = np.where(np.array(labels) == max(classes), 1.0, -1.0)
+    return np.reshape(values, (len(rows), -1)), signs, np.array(list(rows))
+
+
+def _number(text: str) -> float | None:
+    try:
+        number = float(text.replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _table(file: File, label: str) -> tuple[list[str], dict[int, list[str]], str]:
+    """The header is the first row that names the label column. That also tells the delimiter."""
+    try:
+        text = file.content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{file.name} is not UTF-8 text; save it as 'CSV UTF-8'") from None
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        try:
+            rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
+        except csv.Error as error:
+            raise InputError(f"{file.name}, row {reader.line_num}: {error}") from None
+        for line, header in rows.items():
+            if len(header) > 1 and label.casefold() in map(str.casefold, header):
+                below = {n: row for n, row in rows.items() if n > line and any(row)}
+                for n, row in below.items():
+                    if any(row[len(header) :]):
+                        raise InputError(f"{file.name}, row {n}: more columns than the header")
+                    row += [""] * (len(header) - len(row))
+                return header, below, delimiter
+    names = next(csv.reader(text.splitlines()), [])
+    raise InputError(f"{file.name}: {unknown('label column', label, names)}")
+
+
+def _feature_columns(
+    file: File, header: list[str], rows: dict[int, list[str]], label: str, names: list[str] | None
+) -> list[int]:
+    for column, name in enumerate(header):
+        if name and name.casefold() in map(str.casefold, header[:column]):
+            raise InputError(f"{file.name}: two columns are named {name!r}")
+        if not name and names is None and any(row[column] for row in rows.values()):
+            raise InputError(
+                f"{file.name}, column {column + 1} has no name; remove it or list `features`"
+            )
+    available = [name for name in header if name and name.casefold() != label.casefold()]
+    for name in names or ():
+        if name not in available:
+            raise InputError(f"{file.name}: {unknown('feature column', name, available)}")
+    if not (names or available):
+        raise InputError(f"{file.name} has no feature column")
+    return [header.index(name) for name in names or available]

@@ -1,0 +1,56 @@
+"""Losses of z = u . x, and schedules of them."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from regretlab.core.losses import Losses, loss_runs
+from regretlab.core.options import Count, Loss, Positive, Probability, Share
+from regretlab.core.parts import Choice
+from regretlab.core.schedule import split
+from regretlab.core.types import Integers
+from regretlab.sphere.interface import loss, schedule
+
+
+@loss(lipschitz=1)
+def linear(z: float) -> float:
+    """-z."""
+    return -z
+
+
+@loss(lipschitz=lambda width: 1 / width)
+def ramp(z: float, width: Positive = 0.5) -> float:
+    """-clip(z / width, -1, 1)."""
+    return -min(max(z / width, -1.0), 1.0)
+
+
+@loss(lipschitz=lambda slope: slope)
+def sigmoid(z: float, slope: Positive = 4.0) -> float:
+    """-tanh(slope z)."""
+    return -math.tanh(slope * z)
+
+
+@loss(lipschitz=1)
+def dead_zone(z: float, width: Probability = 0.5) -> float:
+    """-sign(z) max(|z| - width, 0)."""
+    return min(max(z, -width), width) - z
+
+
+@schedule("runs")
+def runs(
+    horizon: int, shares: list[Share], losses: Losses, repeat: Count = 1
+) -> tuple[Integers, Sequence[Choice]]:
+    """The losses in turn, each for its share of each of `repeat` equal blocks."""
+    return loss_runs(horizon, shares, losses, repeat)
+
+
+@schedule
+def fading(
+    horizon: int, loss: Loss = "linear", to: Share = 0.25, steps: Count = 64
+) -> tuple[Integers, Sequence[Choice]]:
+    """One loss whose scale falls geometrically, in `steps` equal runs, to `to` times itself."""
+    scales = loss.options["scale"] * np.geomspace(1, to, steps)
+    faded = [dataclasses.replace(loss, options=loss.options | {"scale": float(s)}) for s in scales]
+    return split(horizon, repeat=steps), faded
