@@ -1,0 +1,47 @@
+"""Simulate regret theorems, check their bounds, and draw the figures."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from regretlab import convex, sphere
+    from regretlab.api import bound, check, drift, gamma, load, setting, simulate
+    from regretlab.core import evidence
+    from regretlab.core.directions import random_direction
+    from regretlab.core.errors import InputError
+    from regretlab.core.evidence import Assumption
+    from regretlab.core.parts import choose
+    from regretlab.core.schedule import split
+    from regretlab.core.vectors import add, assign, dot, norm, project
+    from regretlab.render.results import Results
+
+# Resolved on first use, so that the command line starts without NumPy.
+_HOMES = {
+    "api": "bound check drift gamma load setting simulate",
+    "core.directions": "random_direction",
+    "core.errors": "InputError",
+    "core.evidence": "Assumption",
+    "core.parts": "choose",
+    "core.schedule": "split",
+    "core.vectors": "add assign dot norm project",
+    "render.results": "Results",
+}
+_MODULES = {"convex": "convex", "evidence": "core.evidence", "sphere": "sphere"}
+__all__ = [
+    *("Assumption", "InputError", "Results", "add", "assign", "bound", "check", "choose"),
+    *("convex", "dot", "drift", "evidence", "gamma", "load", "norm", "project"),
+    *("random_direction", "setting", "simulate", "sphere", "split"),
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return importlib.import_module(f"regretlab.{_MODULES[name]}")
+    for home, names in _HOMES.items():
+        if name in names.split():
+            return getattr(importlib.import_module(f"regretlab.{home}"), name)
+    raise AttributeError(f"module 'regretlab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

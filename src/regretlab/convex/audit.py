@@ -38,7 +38,9 @@ class NoAudit:
 class Audit(NoAudit):
     """`u` is the proof's comparator, and `probe` a copy of the learner that never moves."""
 
-    def __init__(self, body: Body, loss: Any, probe: Any, delta: float, eta: float, u: Array) -> None:
+    def __init__(
+        self, body: Body, loss: Any, probe: Any, delta: float, eta: float, u: Array
+    ) -> None:
         d = len(u)
         self.body, self.loss, self.probe = body, loss, probe
         self.delta, self.eta, self.u = delta, eta, u
@@ -103,7 +105,9 @@ class Audit(NoAudit):
         add(self.theta, self.eta, learner.g)
         # The comparator that strains the FTRL bound most is the next leader.
         self.body.lead(self.theta)
-        penalised = dot(self.theta, self.body.w) + self.body.barrier(self.body.w) - self.first_barrier
+        penalised = (
+            dot(self.theta, self.body.w) + self.body.barrier(self.body.w) - self.first_barrier
+        )
         allowed = 8 * self.eta * self.sum_dual_squared + 1e-9
         self.worst_ftrl = max(self.worst_ftrl, (self.sum_g_w - penalised / self.eta) / allowed)
 

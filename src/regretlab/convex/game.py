@@ -52,7 +52,12 @@ class OneValueGame:
         self.directions, self.s = Directions(d), np.zeros(d)
         self.point, self.other = np.zeros(d), np.zeros(d)
         self.total, self.outside = 0.0, -1.0
-        self.trace, self.plays = np.zeros(CHECKPOINTS), np.zeros((CHECKPOINTS, min(d, 2)))
+        self.trace = np.zeros(CHECKPOINTS)
+        # In the plane, each checkpoint also keeps the learner's centre and its play.
+        self.centre = getattr(learner, "w", self.point) if d == 2 else np.zeros(0)
+        if np.shape(self.centre) not in ((0,), (2,)) or not isinstance(self.centre, np.ndarray):
+            self.centre = self.point
+        self.plays = np.zeros((CHECKPOINTS, 2, len(self.centre)))
 
     def draw(self, rng: Rng) -> None:
         self.directions.draw(rng)
@@ -74,8 +79,8 @@ class OneValueGame:
 
     def record(self, mark: int) -> None:
         self.trace[mark] = self.total
-        for i in range(self.plays.shape[1]):
-            self.plays[mark, i] = self.point[i]
+        for i in range(len(self.centre)):
+            self.plays[mark, 0, i], self.plays[mark, 1, i] = self.centre[i], self.point[i]
 
     def measured(self, state: dict[str, Any]) -> Record:
         names = ("total", "outside", "trace", "plays")

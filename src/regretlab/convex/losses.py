@@ -52,7 +52,9 @@ def _slope(body: Body, direction: Array) -> float:
     lipschitz=lambda slope, direction: slope * np.linalg.norm(direction),
     smoothness=0,
 )
-def linear(w: Array, direction: Vector = _FIRST_AXIS, slope: float = 0.0, top: float = 0.0) -> float:
+def linear(
+    w: Array, direction: Vector = _FIRST_AXIS, slope: float = 0.0, top: float = 0.0
+) -> float:
     """Falls from 1 to -1 across the body, along `direction`."""
     return slope * (top - dot(w, direction)) - 1
 

@@ -125,7 +125,9 @@ class Polytope(Faceted):
             raise InputError(f"A has {len(A)} rows, but b has {len(b)} entries", "b")
         for number, row in enumerate(A, start=1):
             if len(row) != d:
-                raise InputError(f"row {number} has {len(row)} entries, but the dimension is {d}", "A")
+                raise InputError(
+                    f"row {number} has {len(row)} entries, but the dimension is {d}", "A"
+                )
             if not any(row):
                 raise InputError(f"row {number} is zero", "A")
         if d > MAX_DIMENSION or len(A) > MAX_FACETS:
@@ -152,7 +154,9 @@ def _vertices(rows: tuple[tuple[float, ...], ...], limits: tuple[float, ...]) ->
     corners = np.array([end.x for end in ends])
     *centre, radius = furthest(np.eye(d + 1)[d], np.column_stack([normals, np.ones(len(rows))])).x
     if radius <= 1e-6 * max(np.abs(corners).max(), 1e-3):
-        raise InputError(f"the polytope is flat: the largest ball in it has radius {abs(radius):.1g}")
+        raise InputError(
+            f"the polytope is flat: the largest ball in it has radius {abs(radius):.1g}"
+        )
     if d == 1:
         return corners
     halfspaces = np.column_stack([normals, -offsets])

@@ -5,12 +5,12 @@ import numpy as np
 from regretlab.convex.bodies import Body
 from regretlab.core.directions import sphere_points
 from regretlab.core.errors import InputError
-from regretlab.core.fingerprint import fingerprint
+from regretlab.core.fingerprint import Memo, fingerprint
 from regretlab.core.losses import BoundLoss
 from regretlab.core.types import Array
 
 _ROUNDING = 1e-6
-_found: dict[str, float] = {}
+_found = Memo()
 
 
 def checked_lipschitz(loss: BoundLoss, body: Body) -> float:

@@ -145,3 +145,22 @@ class ConvexSetting(Setting):
             "regret_low": record["total"] - self.T * self.best.upper,
             "trace": record["trace"] - so_far[np.searchsorted(stops, marks)],
         }
+
+    def picture(self, record: Record) -> dict[str, Any] | None:
+        if self.d != 2 or not hasattr(self.learner, "delta"):
+            return None
+        centres, plays = record["plays"][0].transpose(1, 0, 2)
+        shapes = np.tile(np.eye(2), (len(centres), 1, 1))
+        if isinstance(self.learner, BarrierFtrl):
+            for centre, hessian in zip(centres, shapes, strict=True):
+                self.body.derivatives(centre, np.zeros(2), hessian)
+        angles = np.linspace(0, 2 * np.pi, 91)
+        return {
+            "outline": np.array(
+                [self.body.extreme(np.array([np.cos(a), np.sin(a)])) for a in angles]
+            ),
+            "best": self.best.point,
+            "centres": centres,
+            "plays": plays,
+            "forms": shapes / self.delta**2,
+        }

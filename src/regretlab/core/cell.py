@@ -69,6 +69,11 @@ class Setting(abc.ABC):
         self.cell, self.d, self.T = cell, cell.dimension, cell.horizon
         self.failure_probability = cell.delta + cell.tau
 
+    def __repr__(self) -> str:
+        parts = [choice.label for choice in self.cell.parts.values()]
+        facts = [f"{name}={value:.4g}" for name, value in self.facts().items() if value is not None]
+        return f"<{', '.join(parts)}, d={self.d}, T={self.T:.4g}: {', '.join(facts)}>"
+
     def at(self, horizon: int) -> Self:
         """The same setting, tuned for another horizon."""
         return type(self)(dataclasses.replace(self.cell, horizon=horizon))
@@ -103,3 +108,7 @@ class Setting(abc.ABC):
     @abc.abstractmethod
     def scored(self, record: Record) -> Record:
         """The record with `regret`, `regret_low` and `trace` measured against the comparator."""
+
+    def picture(self, record: Record) -> dict[str, Any] | None:
+        """What it takes to draw the first replicate's plays, where they can be drawn."""
+        return None

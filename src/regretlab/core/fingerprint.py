@@ -8,7 +8,7 @@ do not enter it, so nobody lists dependencies by hand and a notebook cell works 
 import dis
 import functools
 import hashlib
-import importlib
+import importlib.util
 import pickle
 import sys
 import sysconfig
@@ -18,10 +18,18 @@ from typing import Any
 
 import numpy as np
 
+from regretlab.core.sources import source_digest
+
 _LIBRARY_FOLDERS = tuple(
     {sysconfig.get_path(key) for key in ("stdlib", "platstdlib", "purelib", "platlib")}
 )
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, np.generic, type(Ellipsis))
+# All that these modules decide ends up in a cell's settings, which are hashed as values.
+_PLUMBING = {f"regretlab.core.{name}" for name in ("errors", "fingerprint", "options", "parts")}
+
+
+class Memo(dict[Any, Any]):
+    """A dict of remembered results. What it holds is no part of any digest."""
 
 
 def is_own(module_name: str | None) -> bool:
@@ -35,7 +43,11 @@ def is_users(module_name: str | None) -> bool:
     if top == "regretlab" or top in sys.stdlib_module_names:
         return False
     file = getattr(sys.modules.get(top), "__file__", None) or ""
-    return top == "__main__" or not (file.startswith(_LIBRARY_FOLDERS) or "-packages" in file)
+    return top == "__main__" or not _is_library_file(file)
+
+
+def _is_library_file(file: str) -> bool:
+    return file.startswith(_LIBRARY_FOLDERS) or "-packages" in file
 
 
 def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -72,6 +84,8 @@ class Fingerprints:
     def _describe(self, value: Any) -> str:
         if isinstance(value, _ATOMS):
             return repr(value)
+        if isinstance(value, Memo):
+            return "memo"
         if type(value) in (tuple, list):
             return f"[{','.join(map(self._describe, value))}]"
         if isinstance(value, set | frozenset):
@@ -113,6 +127,8 @@ def _contents(value: Any) -> object:
         return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
     if isinstance(value, types.ModuleType):
         return "module" if is_own(value.__name__) else value.__name__
+    if isinstance(value, type | types.FunctionType) and value.__module__ in _PLUMBING:
+        return value.__qualname__
     if isinstance(value, types.FunctionType) and is_own(value.__module__):
         return _function_contents(value)
     if isinstance(value, type) and is_own(value.__module__):
@@ -163,11 +179,11 @@ def _function_contents(function: types.FunctionType) -> object:
     names = names_in(function.__code__)
     named = [function.__globals__.get(name) for name in names["global"]]
     named += [cell.cell_contents for cell in function.__closure__ or ()]
-    named += [importlib.import_module(name) for name in names["import"] if _is_own_import(name)]
+    named += [_imported(name) for name in names["import"]]
     modules = [item for item in named if isinstance(item, types.ModuleType)]
     for module in modules:  # grows, to follow package.module.function
         if is_own(module.__name__):
-            members = [vars(module)[name] for name in names["attribute"] if name in vars(module)]
+            members = [getattr(module, name) for name in names["attribute"] if name in dir(module)]
             named += members
             modules += [m for m in members if isinstance(m, types.ModuleType) and m not in modules]
     bodies = [
@@ -183,8 +199,12 @@ def _function_contents(function: types.FunctionType) -> object:
     return bodies, function.__defaults__, function.__kwdefaults__, named, declared
 
 
-def _is_own_import(name: str) -> bool:
-    try:
-        return bool(name) and is_own(importlib.import_module(name).__name__)
-    except ImportError:
-        return False
+def _imported(name: str) -> object:
+    """What an import inside a function stands for. Such imports are often slow, so few are run."""
+    top = name.partition(".")[0]
+    if top == "regretlab":
+        return source_digest(name)
+    spec = importlib.util.find_spec(top) if top and top not in sys.modules else None
+    if top in sys.modules or (spec and not _is_library_file(spec.origin or "")):
+        return importlib.import_module(name) if is_users(top) else name
+    return name

@@ -69,7 +69,10 @@ def _file(value: Any, info: ValidationInfo) -> File:
 
 def _loss(value: Any, info: ValidationInfo) -> Any:
     assert info.context is not None
-    return info.context["loss"](value)
+    try:
+        return info.context["loss"](value)
+    except InputError as error:
+        raise ValueError(error) from None  # so that pydantic adds the place in the list
 
 
 @dataclass(frozen=True)
@@ -115,11 +118,14 @@ Loss = Annotated[Any, AfterValidator(_loss)]
 def explain(error: ValidationError) -> InputError:
     """The first thing that pydantic found wrong, as one line."""
     first = error.errors()[0]
-    message = first["msg"].removeprefix("Value error, ")
+    message, key = first["msg"].removeprefix("Value error, "), first["loc"]
+    inner = next(iter(getattr(first.get("ctx", {}).get("error"), "args", ())), None)
+    if isinstance(inner, InputError):
+        return InputError(inner.problem, *key, *inner.key)
     if first["type"] == "missing":
         message = "this key is required"
     elif first["type"] in ("model_type", "dict_type"):
         message = f"expected keys with values, not {first['input']!r}"
     elif first["type"] != "value_error":
         message = f"{message[0].lower()}{message[1:]} (got {first['input']!r})"
-    return InputError(message, *first["loc"])
+    return InputError(message, *key)

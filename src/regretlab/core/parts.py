@@ -43,6 +43,8 @@ class Definition:
     @functools.cached_property
     def options(self) -> dict[str, tuple[Any, Any]]:
         """Each option's type and default."""
+        if self.kind == "fault":  # it takes those of the part that it is mixed into
+            return {}
         signature = inspect.signature(self.source, eval_str=True)
         found = {}
         for parameter in list(signature.parameters.values())[self.given :]:
@@ -65,7 +67,9 @@ class Definition:
                 try:
                     unset = value is None and default is None
                     adapter = _adapter(annotation)
-                    chosen[name] = None if unset else adapter.validate_python(value, context=context)
+                    chosen[name] = (
+                        None if unset else adapter.validate_python(value, context=context)
+                    )
                 except ValidationError as error:
                     raise option_types.explain(error) from None
         typed = tuple(name for name in chosen if name in given)
@@ -161,7 +165,9 @@ def decorator(family: str, kind: str, given: int, /, **defaults: Any) -> Callabl
         if not callable(source):
             return functools.partial(decorate, name=source or name, **traits)
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", source.__name__).lower()
-        source._definition = Definition(family, kind, name or words, source, given, defaults | traits)
+        source._definition = Definition(
+            family, kind, name or words, source, given, defaults | traits
+        )
         return source
 
     return decorate

@@ -10,7 +10,8 @@ import platformdirs
 from numba.core.caching import FunctionCache
 
 from regretlab.core.fingerprint import fingerprint
-from regretlab.jit import functions, inlining, objects, streams
+from regretlab.core.sources import source_digest
+from regretlab.jit import functions, objects, streams
 from regretlab.jit.layout import Layout
 
 _kernels: dict[str, Any] = {}
@@ -30,8 +31,7 @@ def cache_folder() -> Path:
 
 def kernel(function: Any, layout: Layout, lanes: int) -> Any:
     """`function(objects, generators, ...)` as `kernel(slots, addresses, ...)`."""
-    compiler = [Path(str(module.__file__)).read_bytes() for module in (functions, inlining, objects, streams)]
-    digest = fingerprint(function, layout, lanes, compiler, numba.__version__)
+    digest = fingerprint(function, layout, lanes, source_digest(__name__), numba.__version__)
     if digest not in _kernels:
         scope = {
             "__name__": __name__,

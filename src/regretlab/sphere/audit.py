@@ -87,7 +87,9 @@ class Audit(NoAudit):
         nearest = along * pull / (along * along + across + 1e-300)
         nearest = min(max(nearest, 1 / last), 1 / first)
         smallest = math.sqrt((along * nearest - pull) ** 2 + across * nearest * nearest)
-        self.worst_lemma_2 = max(self.worst_lemma_2, excess / (self.lemma_factor * smallest + _FLOOR))
+        self.worst_lemma_2 = max(
+            self.worst_lemma_2, excess / (self.lemma_factor * smallest + _FLOOR)
+        )
         trapezoid = (last - first + 1) * (at_first / first + at_last / last) / 2
         self.sum_lemma_2 += self.lemma_factor * trapezoid
 
@@ -102,7 +104,9 @@ class Audit(NoAudit):
         self.along[self.which] -= c * z
         self.count += 1
         self.extra += extra
-        self.worst_decomposition = max(self.worst_decomposition, self.extra / (2 * self.B * self.count))
+        self.worst_decomposition = max(
+            self.worst_decomposition, self.extra / (2 * self.B * self.count)
+        )
         add(self.total, -c, v)
         length = norm(self.total)
         if length > 0:

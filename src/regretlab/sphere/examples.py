@@ -75,7 +75,9 @@ def read_examples(file: File, label: str, features: list[str] | None) -> tuple[A
                 continue
             labels.append(text.casefold() if number is None else repr(number))
             if labels[-1] not in classes and len(classes) == 2:
-                raise InputError(f"{where}: {text!r} is a third label, after {' and '.join(classes)}")
+                raise InputError(
+                    f"{where}: {text!r} is a third label, after {' and '.join(classes)}"
+                )
             classes[labels[-1]] = None
     if len(classes) < 2:
         raise InputError(f"{file.name}, column {label!r}: needs examples of two labels")
@@ -98,7 +100,9 @@ def _table(file: File, label: str) -> tuple[list[str], dict[int, list[str]], str
     except UnicodeDecodeError:
         raise InputError(f"{file.name} is not UTF-8 text; save it as 'CSV UTF-8'") from None
     for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+        )
         try:
             rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
         except csv.Error as error:

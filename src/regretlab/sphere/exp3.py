@@ -38,7 +38,9 @@ def bound_against_best_arm(arms: int, horizon: int, loss_bound: float) -> float:
 def _best_resolution(known: Known) -> int:
     def worst_regret(resolution: int) -> float:
         gap = min(known.L * (known.d - 1) / (2 * resolution**2), 2 * known.B)
-        return bound_against_best_arm(arm_count(known.d, resolution), known.T, known.B) + known.T * gap
+        return (
+            bound_against_best_arm(arm_count(known.d, resolution), known.T, known.B) + known.T * gap
+        )
 
     fitting = [m for m in range(2, 1000, 2) if m == 2 or arm_count(known.d, m) <= MAX_ARMS]
     return min(fitting, key=worst_regret)
@@ -52,7 +54,9 @@ class Exp3(Learner):
         self, known: Known, resolution: Annotated[int, Within(ge=1, le=10_000)] | None = None
     ) -> None:
         if known.d > 20 or arm_count(known.d, resolution or 2) > MAX_ARMS:
-            raise InputError(f"exp3's net would pass the limit of {MAX_ARMS:,} arms at d = {known.d}")
+            raise InputError(
+                f"exp3's net would pass the limit of {MAX_ARMS:,} arms at d = {known.d}"
+            )
         self.arms = net(known.d, resolution or _best_resolution(known))
         count = len(self.arms)
         self.rate = math.sqrt(2 * math.log(count) / (count * known.T))

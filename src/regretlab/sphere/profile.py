@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from regretlab.core.errors import InputError
-from regretlab.core.fingerprint import fingerprint
+from regretlab.core.fingerprint import Memo, fingerprint
 from regretlab.core.losses import BoundLoss
 from regretlab.core.types import Array
 from regretlab.sphere import geometry
 
 GRID = np.linspace(-1, 1, 4097)
 _ROUNDING = 1e-6
+_known = Memo()
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,7 @@ class Profile:
 def profiles(losses: list[BoundLoss], d: int) -> list[Profile]:
     """One profile for each loss. Losses that differ only in scale share theirs."""
     digests = {function: fingerprint(function) for function in {loss.function for loss in losses}}
-    keys = [(digests[loss.function], repr(loss.arguments), d) for loss in losses]
-    return [_known.setdefault(key, Profile(loss, d)) for key, loss in zip(keys, losses, strict=True)]
-
-
-_known: dict[tuple[str, str, int], Profile] = {}
+    keys = [(digests[loss.function], fingerprint(loss.arguments), d) for loss in losses]
+    return [
+        _known.setdefault(key, Profile(loss, d)) for key, loss in zip(keys, losses, strict=True)
+    ]

@@ -180,7 +180,9 @@ class SphereSetting(Setting):
             stops = merged(np.minimum(stops[:steps], int(steps / pace)))
         schedule = (stops, self.target_runs.at(stops), self.losses.runs.at(stops))
         arguments = (*schedule, np.ascontiguousarray(self.vectors), self.losses.rows, marks)
-        return runner.run(game.play, match, [self.cell.generators(replicates)], arguments, 1, compiled)
+        return runner.run(
+            game.play, match, [self.cell.generators(replicates)], arguments, 1, compiled
+        )
 
     def scored(self, record: Record) -> Record:
         excess = record["exploring"] + record["exploiting"]

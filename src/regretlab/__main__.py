@@ -1,0 +1,5 @@
+import sys
+
+from regretlab.cli import main
+
+sys.exit(main())

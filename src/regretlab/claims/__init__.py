@@ -1,0 +1,1 @@
+"""Each claim: its source, its assumptions, its statistic and its bound."""

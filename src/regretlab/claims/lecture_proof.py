@@ -1,0 +1,112 @@
+"""Each step of the lecture's proof that concerns the learner's path."""
+
+import numpy as np
+
+from regretlab.claims.lecture_bounds import (
+    BARRIER_FTRL,
+    LECTURE,
+    SIDE_CONDITIONS,
+    WITH_SCRIBLE,
+    leader_cost,
+    least_bias,
+    lipschitz_bias,
+)
+from regretlab.convex.interface import check
+from regretlab.convex.setting import ConvexSetting
+from regretlab.core import evidence
+from regretlab.core.evidence import Evidence
+from regretlab.core.types import Record
+
+ROUNDING = 1e-9
+LOCAL_ROUNDING = 1e-6
+"""For quantities in the local norm, which magnifies rounding near the boundary."""
+
+
+@check(
+    "feasible-plays",
+    source=f"{LECTURE}, section 1",
+    status="as stated",
+    statement=r"\tilde{w}_t \in \Omega",
+)
+def feasible_plays(s: ConvexSetting, runs: Record) -> Evidence:
+    """Every point played lies in the body."""
+    return evidence.on_every_path(runs["outside"], 0, ROUNDING)
+
+
+@check(
+    needs="audit",
+    source=f"{LECTURE}, Algorithm 1",
+    status="as stated",
+    statement=r"\|\tilde{w}_t - w_t\|_{w_t} = \delta, \quad"
+    r" \|\hat{g}_t\|^{*}_{w_t} = \frac{d}{\delta}|f_t(\tilde{w}_t)|, \quad"
+    r" \nabla\psi(w_t) + \eta\sum_{i<t}\hat{g}_i = 0",
+    learners=WITH_SCRIBLE,
+)
+def dikin_step(s: ConvexSetting, runs: Record) -> Evidence:
+    """Every play is on the Dikin ellipsoid around the exact leader, and inside the body."""
+    return evidence.all_of(
+        {
+            "distance": evidence.on_every_path(runs["error_distance"], 0, LOCAL_ROUNDING),
+            "dual norm": evidence.on_every_path(runs["error_dual_norm"], 0, LOCAL_ROUNDING),
+            "leader": evidence.on_every_path(runs["error_leader"], 0, LOCAL_ROUNDING),
+            "in the body": feasible_plays(s, runs),
+        }
+    )
+
+
+@check(
+    needs="audit",
+    source=f"{LECTURE}, section 2",
+    status="cited",
+    statement=r"\sum_t \hat{g}_t^\top (w_t - u) \le \frac{\psi(u) - \psi(w_1)}{\eta}"
+    r" + 8\eta\sum_t \left(\|\hat{g}_t\|^{*}_{w_t}\right)^2",
+    assumes=SIDE_CONDITIONS,
+    learners=WITH_SCRIBLE,
+)
+def ftrl_bound(s: ConvexSetting, runs: Record) -> Evidence:
+    """After every round and for the worst u. Measured as the share of the last term in use."""
+    return evidence.on_every_path(runs["worst_ftrl"], 1, LOCAL_ROUNDING)
+
+
+@check(
+    kind="expectation",
+    needs="audit",
+    source=f"{LECTURE}, section 2",
+    status="made explicit here",
+    statement=r"\mathbb{E} R_T = \sum_{i=1}^5 A_i, \quad A_1 \le 0, \quad A_2, A_4 \le \frac{T}{2}"
+    r"\,\mathrm{bias}, \quad A_3 \le \frac{\nu\ln(T+1)}{\eta} + \frac{8\eta d^2 T}{\delta^2},"
+    r" \quad A_5 \le 2",
+    assumes=SIDE_CONDITIONS,
+    learners=BARRIER_FTRL,
+)
+def five_terms(s: ConvexSetting, runs: Record) -> Evidence:
+    """The regret splits into five terms, each under its own bound."""
+    a1, a2, a3, a4 = runs["terms"].T
+    a5 = s.total_loss(s.u) - s.T * s.best.upper
+    # For a linear loss A2's mean equals its bound of zero, which no interval could support.
+    bias = least_bias(s) or lipschitz_bias(s)
+    rounding = ROUNDING * s.T
+    result = evidence.all_of(
+        {
+            "A3": evidence.in_expectation(a3, leader_cost(s)),
+            "A1": evidence.on_every_path(a1, 0, rounding),
+            "A2": evidence.in_expectation(a2, bias / 2),
+            "A4": evidence.in_expectation(a4, bias / 2),
+            "A5": evidence.on_every_path(a5, 2, rounding),
+            "sum": evidence.on_every_path(
+                abs(a1 + a2 + a3 + a4 + a5 - runs["regret_low"]), 0, rounding
+            ),
+        }
+    )
+    others = np.mean(a2 + a4) + a5
+    room = (s.body.barrier(s.u) - s.body.barrier(s.body.w)) / s.eta
+    steps = {
+        "measured regret": runs["regret"].mean(),
+        "A1 dropped": others + a3.mean(),
+        "A3: convexity": others + np.mean(runs["sum_g_w"] - runs["theta"] @ s.u / s.eta),
+        "A3: FTRL bound": others + room + 8 * s.eta * runs["sum_dual_squared"].mean(),
+        "A3: worst case": others + leader_cost(s),
+        "A2, A4, A5: worst case": 2 + leader_cost(s) + bias,
+    }
+    split = {"A1": a1.mean(), "A2": a2.mean(), "A3": a3.mean(), "A4": a4.mean(), "A5": a5}
+    return result.with_details(steps=steps, split=split)

@@ -1,0 +1,107 @@
+"""The lecture's Lemma 1: one value of f estimates the gradient of a smoothed f."""
+
+import copy
+
+import numpy as np
+
+from regretlab.claims.assumptions import several_dimensions
+from regretlab.claims.lecture_bounds import BARRIER_FTRL, LECTURE
+from regretlab.convex.audit import probe_theta
+from regretlab.convex.comparator import MeanLoss
+from regretlab.convex.interface import check
+from regretlab.convex.setting import ConvexSetting
+from regretlab.core import evidence
+from regretlab.core.directions import ball_points, sphere_points
+from regretlab.core.evidence import Evidence
+from regretlab.core.types import Array, Record
+
+_BATCHES, _DRAWS, _STEP = 32, 20_000, 1e-6
+
+
+def _statement(matrix: str) -> str:
+    left = r"\nabla\,\mathbb{E}_b f(w + \delta M b)"
+    return rf"{left} = \mathbb{{E}}_s\left[\frac{{d}}{{\delta}} f(w + \delta M s) {matrix} s\right]"
+
+
+class Smoothing:
+    """Both sides of the lemma by Monte Carlo, in pairs of opposite points to cut the noise."""
+
+    def __init__(self, s: ConvexSetting, w: Array, matrix: Array) -> None:
+        self.w, self.reach = w, s.delta * matrix
+        self.gain, self.f = s.d / s.delta, MeanLoss(s.losses).compiled()
+        [self.rng] = s.cell.generators(range(1), purpose=2)
+        offsets = ball_points(self.rng, _DRAWS, s.d) @ self.reach.T
+        points = w + np.vstack([offsets, -offsets])
+        moves = _STEP * np.eye(s.d)
+        differences = [np.mean(self.f(points + move) - self.f(points - move)) for move in moves]
+        self.gradient = np.array(differences) / (2 * _STEP)
+
+    def estimates(self, inverse: Array) -> Array:
+        batches = []
+        for _ in range(_BATCHES):
+            s = sphere_points(self.rng, _DRAWS, len(self.w))
+            values = (self.f(self.w + s @ self.reach.T) - self.f(self.w - s @ self.reach.T)) / 2
+            batches.append(self.gain * inverse @ (values @ s) / _DRAWS)
+        return np.array(batches)
+
+    def matches(self, estimates: Array) -> Evidence:
+        return evidence.identity(estimates, self.gradient, np.linalg.norm(self.gradient))
+
+
+@check(
+    kind="identity",
+    needs="audit",
+    source=f"{LECTURE}, Lemma 1, for M = H^(-1/2)",
+    status="as stated",
+    statement=_statement("M^{-1}"),
+    learners=BARRIER_FTRL,
+)
+def smoothing_gradient(s: ConvexSetting, runs: Record) -> Evidence:
+    """The lemma holds for the algorithm's symmetric M, and the learner's estimate is unbiased."""
+    body, hessian = copy.deepcopy(s.body), np.zeros((s.d, s.d))
+    body.lead(probe_theta(s.d))
+    body.derivatives(body.w, np.zeros(s.d), hessian)
+    values, axes = np.linalg.eigh(hessian)
+    matrix = axes / np.sqrt(values) @ axes.T
+    smoothing = Smoothing(s, body.w, matrix)
+    return evidence.all_of(
+        {
+            "the learner's estimate": smoothing.matches(runs["probe_sum"] / s.T),
+            "the lemma": smoothing.matches(smoothing.estimates(np.linalg.inv(matrix))),
+        }
+    )
+
+
+def _quarter_turn(s: ConvexSetting, transposed: bool) -> Evidence:
+    matrix = np.eye(s.d)
+    matrix[:2, :2] = [[0, -1], [1, 0]]
+    smoothing, inverse = Smoothing(s, s.body.w, matrix), np.linalg.inv(matrix)
+    return smoothing.matches(smoothing.estimates(inverse.T if transposed else inverse))
+
+
+@check(
+    kind="identity",
+    needs="nothing",
+    source=f"{LECTURE}, Lemma 1, for any invertible M",
+    status="as stated",
+    statement=_statement("M^{-1}"),
+    assumes=(several_dimensions,),
+    learners=BARRIER_FTRL,
+)
+def smoothing_gradient_asymmetric(s: ConvexSetting, runs: Record) -> Evidence:
+    """The lemma when M is a quarter turn. The algorithm only ever uses a symmetric M."""
+    return _quarter_turn(s, transposed=False)
+
+
+@check(
+    kind="identity",
+    needs="nothing",
+    status="proved here",
+    corrects="smoothing-gradient-asymmetric",
+    statement=_statement(r"M^{-\top}"),
+    assumes=(several_dimensions,),
+    learners=BARRIER_FTRL,
+)
+def smoothing_gradient_transposed(s: ConvexSetting, runs: Record) -> Evidence:
+    """With the transposed inverse it holds for every invertible M."""
+    return _quarter_turn(s, transposed=True)

@@ -1,0 +1,217 @@
+"""Each step of the paper's proof, from the density of a direction to the sum over rounds."""
+
+import itertools
+import math
+
+import numpy as np
+
+from regretlab.claims.assumptions import LEARNABLE, explores, fixed_target, one_loss, positive_gamma
+from regretlab.claims.paper_theorems import ALGORITHM_1, PAPER, theorem_1
+from regretlab.core import evidence
+from regretlab.core.evidence import Evidence
+from regretlab.core.types import Record
+from regretlab.sphere import geometry
+from regretlab.sphere.audit import bin_edges
+from regretlab.sphere.interface import check
+from regretlab.sphere.setting import SphereSetting
+
+ROUNDING = 1e-9
+
+
+@check(
+    "feasible-plays",
+    source=f"{PAPER}, the protocol",
+    status="as stated",
+    statement=r"\|x'_t\| \le 1",
+)
+def feasible_plays(s: SphereSetting, runs: Record) -> Evidence:
+    """Every point played lies in the unit ball."""
+    return evidence.on_every_path(runs["outside"], 0, ROUNDING)
+
+
+@check(
+    needs="audit",
+    source=f"{PAPER}, Algorithm 1, lines 8 and 9",
+    status="as stated",
+    statement=r"x_t = \frac{w_t}{\|w_t\|}, \quad w_t = -\sum_{i<t} Z_i c_i \frac{v_i}{\|v_i\|}",
+    learners=ALGORITHM_1,
+)
+def update_rule(s: SphereSetting, runs: Record) -> Evidence:
+    """The learner's answer is the one that its plays and feedback imply."""
+    return evidence.on_every_path(runs["answer_error"], 0, ROUNDING)
+
+
+@check(
+    kind="identity",
+    needs="audit",
+    source=f"{PAPER}, (3)",
+    status="as stated",
+    statement=r"h(z) = \frac{\Gamma(d/2)}{\Gamma((d-1)/2)\sqrt{\pi}} (1 - z^2)^{(d-3)/2}",
+    assumes=(explores,),
+    learners=ALGORITHM_1,
+)
+def density(s: SphereSetting, runs: Record) -> Evidence:
+    """The explored directions meet the target with density h, or two atoms if d = 1."""
+    edges = itertools.pairwise([-2, *bin_edges(s.d), 2])
+    mass = np.array([geometry.integral(lambda z: 1.0, s.d, low, high) for low, high in edges])
+    shares = runs["histogram"] / np.maximum(runs["explorations"], 1)[:, None]
+    return evidence.identity(shares, mass, scale=np.where(mass > 0, mass, 1))
+
+
+def _unbiased_step(s: SphereSetting, runs: Record) -> Evidence:
+    pulls = s.eta * s.gammas * s.losses.rounds
+    # Each loss is tested on its own while there are few; a long fade is tested in eight stretches.
+    groups = np.array_split(np.arange(len(pulls)), min(len(pulls), 8))
+    along = np.column_stack([runs["along"][:, group].sum(axis=1) for group in groups])
+    return evidence.all_of(
+        {
+            "along u": evidence.identity(along, [pulls[group].sum() for group in groups]),
+            "each coordinate": evidence.identity(runs["total"], runs["expected"], pulls.sum()),
+        }
+    )
+
+
+def _proposition(gamma: str, f: str) -> str:
+    left = r"\mathbb{E}\left[-Z_t c_t \frac{v_t}{\|v_t\|}\right]"
+    return rf"{left} = {gamma} \eta u, \quad {gamma} = -\int_{{-1}}^1 {f}(z) h(z) z \, dz"
+
+
+@check(
+    kind="identity",
+    needs="audit",
+    source=f"{PAPER}, Proposition 1",
+    status="as stated",
+    statement=_proposition(r"\gamma", "f"),
+    assumes=(positive_gamma, explores, one_loss),
+    learners=ALGORITHM_1,
+)
+def proposition_1(s: SphereSetting, runs: Record) -> Evidence:
+    """On average an update points at the target, with length gamma eta."""
+    return _unbiased_step(s, runs)
+
+
+@check(
+    kind="identity",
+    needs="audit",
+    source=f"{PAPER}, Proposition 2",
+    status="as stated",
+    statement=_proposition(r"\gamma_t", "f_t"),
+    assumes=(positive_gamma, explores),
+    learners=ALGORITHM_1,
+)
+def proposition_2(s: SphereSetting, runs: Record) -> Evidence:
+    """The same, with each loss's own gamma."""
+    return _unbiased_step(s, runs)
+
+
+def _most_explorations(s: SphereSetting) -> float:
+    return 2 * s.eta * s.T + 2 * math.log(1 / s.tau)
+
+
+@check(
+    kind="probability",
+    source=f"{PAPER}, (9)",
+    status="made explicit here",
+    statement=r"\sum_t Z_t \le 2\eta T + 2\ln\frac{1}{\tau}, \quad"
+    r" \sum_t Z_t \sim \mathrm{Binomial}(T, \eta)",
+    assumes=(explores,),
+    learners=ALGORITHM_1,
+)
+def exploration_count(s: SphereSetting, runs: Record) -> Evidence:
+    """There are not too many explorations, nor too few."""
+    counts = runs["explorations"]
+    return evidence.all_of(
+        {
+            "(9)": evidence.with_probability(counts, _most_explorations(s), s.tau),
+            "binomial": evidence.binomial_count(counts, s.T, s.eta),
+        }
+    )
+
+
+@check(
+    needs="audit",
+    source=f"{PAPER}, (8)",
+    status="as stated",
+    statement=r"R_T \le 2B\sum_t Z_t + \sum_t \left(f(u^\top x_t) - f(1)\right)",
+    assumes=(*LEARNABLE, fixed_target),
+    learners=ALGORITHM_1,
+)
+def decomposition(s: SphereSetting, runs: Record) -> Evidence:
+    """After every round, exploring has cost at most 2B a time beyond playing the answer."""
+    exploring = 2 * s.B * runs["explorations"].mean()
+    allowed = 2 * s.B * _most_explorations(s)
+    # The sums of 1/t and of 1/sqrt(t) in (11), before the paper rounds them up.
+    radii = 4 * s.B * s.Lam / 3 * (math.log(s.T) + np.euler_gamma)
+    radii += s.B * math.sqrt(2 * s.eta * s.Lam) * 2 * math.sqrt(s.T)
+    steps = {
+        "measured regret": runs["regret"].mean(),
+        "(8): 2B for each exploration": exploring + runs["sum_excess"].mean(),
+        "(9): Chernoff bound": allowed + runs["sum_excess"].mean(),
+        "(15): Lipschitz in |x - u|": allowed + runs["sum_distance"].mean(),
+        "Lemma 2: error of w": allowed + runs["sum_lemma_2"].mean(),
+        "Lemma 1: Freedman": allowed + 2 * s.B + 2 * s.L / (s.gamma * s.eta) * radii,
+        "Theorem 1": theorem_1(s),
+    }
+    split = {"exploration": runs["exploring"].mean(), "exploitation": runs["exploiting"].mean()}
+    result = evidence.on_every_path(runs["worst_decomposition"], 1, ROUNDING)
+    return result.with_details(steps=steps, split=split)
+
+
+@check(
+    kind="probability",
+    needs="audit",
+    source=f"{PAPER}, Lemma 1",
+    status="as stated",
+    statement=r"\forall t: \quad \|S_t\| \le \frac{4B}{3}\Lambda + B\sqrt{2\eta t\Lambda}",
+    assumes=(explores,),
+    learners=ALGORITHM_1,
+)
+def lemma_1(s: SphereSetting, runs: Record) -> Evidence:
+    """The updates stay near their mean at all times. Measured as left side over right side."""
+    return evidence.with_probability(runs["worst_lemma_1"], 1, s.delta)
+
+
+def _lemma(f: str, gamma: str) -> str:
+    return rf"{f}(u^\top x_t) - {f}(1) \le \frac{{2L \|S_{{t-1}}\|}}{{{gamma}\,\eta\,(t-1)}}"
+
+
+@check(
+    needs="audit",
+    source=f"{PAPER}, Lemma 2",
+    status="as stated",
+    statement=_lemma("f", r"\gamma"),
+    assumes=(*LEARNABLE, fixed_target, one_loss),
+    learners=ALGORITHM_1,
+)
+def lemma_2(s: SphereSetting, runs: Record) -> Evidence:
+    """In every round, the error of w limits the excess loss. Measured as left over right."""
+    return evidence.on_every_path(runs["worst_lemma_2"], 1, ROUNDING)
+
+
+@check(
+    needs="audit",
+    source=f"{PAPER}, Lemma 3",
+    status="as stated",
+    statement=_lemma("f_t", r"\min_i \gamma_i"),
+    assumes=(*LEARNABLE, fixed_target),
+    learners=ALGORITHM_1,
+)
+def lemma_3(s: SphereSetting, runs: Record) -> Evidence:
+    """The same when the loss changes, with the smallest gamma."""
+    return evidence.on_every_path(runs["worst_lemma_2"], 1, ROUNDING)
+
+
+def squares_within(s: SphereSetting, factor: float) -> Evidence:
+    limit = s.V + factor * math.sqrt(s.V)
+    return evidence.on_every_path(s.drift.sum_a2, limit, 1e-12 * limit)
+
+
+@check(
+    needs="nothing",
+    source=f"{PAPER}, (7), from Hazan and Kale (2010)",
+    status="cited",
+    statement=r"\sum_{t=2}^T a_t^2 \le V_T + 12\sqrt{V_T}",
+)
+def variation_inequality(s: SphereSetting, runs: Record) -> Evidence:
+    """The distances from the running mean add up to little more than the variation."""
+    return squares_within(s, 12)

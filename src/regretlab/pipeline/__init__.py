@@ -1,0 +1,1 @@
+"""Plans the work that a study still needs, runs it under Snakemake, and publishes the results."""

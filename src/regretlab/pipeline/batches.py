@@ -1,0 +1,53 @@
+"""Packs tasks into jobs: a job costs a second or more of imports, and most tasks far less."""
+
+import hashlib
+import pickle
+from collections import defaultdict
+from pathlib import Path
+
+from regretlab.pipeline import files
+from regretlab.pipeline.dag import STAGES, Dag, Job, job_file
+from regretlab.pipeline.plan import Plan, job_seconds
+from regretlab.pipeline.tasks import Task
+
+_COMPILE_SECONDS = 1.5
+_SHORTEST_JOB = {"judge": 4.0, "draw": 8.0}
+_MEGABYTES = {"simulate": 1000}
+_OTHER_MEGABYTES = 2000
+
+
+def batches(tasks: list[Task]) -> list[tuple[list[Task], float]]:
+    """Each batch with its estimated seconds, in an order that puts needs first."""
+    packed: list[tuple[list[Task], float]] = []
+    for stage in STAGES:
+        chosen = sorted((task for task in tasks if task.stage == stage), key=lambda t: t.kernel)
+        limit = max(job_seconds(sum(t.seconds for t in chosen)), _SHORTEST_JOB.get(stage, 0))
+        batch: list[Task] = []
+        seconds = 0.0
+        for task in chosen:
+            if batch and seconds + task.seconds > limit:
+                packed.append((batch, seconds))
+                batch, seconds = [], 0.0
+            compiles = task.kernel and not (batch and batch[-1].kernel == task.kernel)
+            seconds += task.seconds + _COMPILE_SECONDS * bool(compiles)
+            batch.append(task)
+        packed += [(batch, seconds)] if batch else []
+    return packed
+
+
+def write_jobs(plan: Plan, tasks: list[Task]) -> Dag:
+    jobs: dict[str, Job] = {}
+    makers: dict[Path, set[str]] = defaultdict(set)
+    for batch, seconds in batches(tasks):
+        stage = batch[0].stage
+        name = hashlib.sha256(repr([task.output for task in batch]).encode()).hexdigest()[:20]
+        needs = {maker for task in batch for need in task.needs for maker in makers[need]}
+        jobs[name] = Job(stage, sorted(needs), seconds, _MEGABYTES.get(stage, _OTHER_MEGABYTES))
+        for task in batch:
+            makers[task.output.parent if stage == "simulate" else task.output].add(name)
+        # The plug-ins come first: the tasks cannot be unpickled until they are loaded.
+        content = pickle.dumps(plan.study.plugins) + pickle.dumps(batch)
+        files.write(Path(job_file(stage, name)), content)
+    dag = Dag(jobs, plan.products)
+    dag.write()
+    return dag

@@ -1,0 +1,41 @@
+"""The last step of a run: publish, show the verdicts, and choose the exit code."""
+
+import json
+import sys
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from regretlab.core.text import plural, short
+from regretlab.pipeline.dag import Dag
+from regretlab.pipeline.files import RESULTS
+from regretlab.pipeline.publish import publish
+from regretlab.results.outcome import Outcome
+
+
+def gate(dag: Dag) -> int:
+    publish(dag.products)
+    outcome = Outcome(json.loads((RESULTS / "study.json").read_bytes()))
+    table = Table("claim", "verdict", "measured", "bound", "checks", "", box=None)
+    for claim in outcome.by_name:
+        note = "as expected" * (claim.verdict != "holds") if claim.met else "UNEXPECTED"
+        numbers = [short(claim.telling[key]) for key in ("statistic", "bound")]
+        cells = [claim.verdict, *numbers, str(len(claim.checks)), note]
+        table.add_row(Text(claim.claim), *cells, style=None if claim.met else "red")
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(
+        table if outcome.claims else "The config names no claims, so nothing was checked."
+    )
+    if outcome.faults:
+        caught = sum(bool(fault.caught_by) for fault in outcome.faults)
+        print(f"{caught} of {plural(len(outcome.faults), 'planted fault')} caught.")
+    for failure in outcome.failures:
+        print(f"FAILED: {failure}")
+    print(f"Report: {Path(RESULTS, 'report.html').resolve()}")
+    return 1 if outcome.failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(gate(Dag.read()))

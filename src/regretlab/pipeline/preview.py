@@ -1,0 +1,51 @@
+"""The dry run: each cell with its cost, and which bounds will say nothing there."""
+
+from collections.abc import Iterator
+
+from regretlab.claims.evaluate import assumptions, bound_at, informative_from
+from regretlab.core.cell import Setting
+from regretlab.core.parts import Choice
+from regretlab.core.text import duration, plural, short
+from regretlab.pipeline.batches import batches
+from regretlab.pipeline.plan import Plan
+from regretlab.study.blame import blame
+
+
+def preview(plan: Plan, cores: int) -> Iterator[str]:
+    jobs = batches(plan.missing_tasks())
+    for name, experiment in plan.study.experiments.items():
+        yield name
+        bounds = [claim for claim in experiment.claims if claim.traits["form"] == "bound"]
+        for entry in sum(experiment.series(), []):
+            setting, new = entry.cell.setting(), sum(map(len, plan.gaps(entry)))
+            cost = f"{new} to simulate, {duration(new * setting.seconds())}" if new else "stored"
+            cost = (
+                f"{plural(entry.replicates, 'replicate')}, {cost}"
+                if entry.replicates
+                else "computed"
+            )
+            fault = f" with {entry.cell.fault.name}" if entry.cell.fault else ""
+            yield f"  {entry.label}{fault}: {cost}"
+            for claim in () if fault else bounds:
+                with blame([claim.definition]):
+                    warning = _warning(claim, setting)
+                if warning:
+                    yield f"      {claim.name} will be {warning}"
+    seconds = [cost for _, cost in jobs]
+    wall = max([sum(seconds) / cores, *seconds])
+    estimate = f"{plural(len(jobs), 'job')}: about {duration(wall)} on {plural(cores, 'core')}."
+    yield estimate if jobs else "Everything is stored already."
+
+
+def _warning(claim: Choice, setting: Setting) -> str | None:
+    bound = bound_at(claim, setting)
+    if bound is not None and bound < setting.baseline:
+        return None
+    horizon = informative_from(claim, setting)
+    fix = f"a horizon of {short(1.05 * horizon, 2)} would fix that" if horizon else None
+    if bound is None:
+        failed = next(one for one in assumptions(claim, setting) if not one.met)
+        return f"not-applicable: it assumes {failed.text} ({failed.numbers})" + f"; {fix}" * bool(
+            fix
+        )
+    return f"vacuous; {fix or 'no horizon up to 1e18 fixes that'}"

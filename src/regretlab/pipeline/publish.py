@@ -1,0 +1,48 @@
+"""Copies a study's stored products to `results/` and `figures/`, and takes older ones away."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from regretlab.pipeline import files
+from regretlab.pipeline.files import STORE
+
+_LEDGER = STORE / "published.json"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _digest_of(path: str) -> str | None:
+    return _digest(Path(path).read_bytes()) if Path(path).is_file() else None
+
+
+def publish(products: dict[str, list[str]]) -> None:
+    wanted = {
+        prefix + name: content
+        for archive, prefixes in products.items()
+        for name, content in files.unpack(Path(archive)).items()
+        for prefix in prefixes
+        if not name.startswith("_")
+    }
+    current = {(path, _digest(content)) for path, content in wanted.items()}
+    earlier = set(map(tuple, json.loads(_LEDGER.read_bytes()))) if _LEDGER.exists() else set()
+    if current - earlier:
+        # Recorded first, so that a run killed half-way still knows every file to be its own.
+        files.write(_LEDGER, json.dumps(sorted(earlier | current)).encode())
+    for path, digest in sorted(current):
+        if _digest_of(path) != digest:
+            files.write(Path(path), wanted[path], _scratch(path))
+    for path, digest in earlier - current:
+        _scratch(path).unlink(missing_ok=True)
+        # A file that someone has edited since is theirs now.
+        if path not in wanted and _digest_of(path) == digest:
+            Path(path).unlink()
+    if earlier - current:
+        files.write(_LEDGER, json.dumps(sorted(current)).encode())
+
+
+def _scratch(path: str) -> Path:
+    """Beside the target, which may be on another disk than the store."""
+    return Path(path).with_name(f".{Path(path).name}.part")

@@ -1,0 +1,60 @@
+"""Draws any figure: onto given axes, or into the files of a paper."""
+
+import importlib
+import io
+import warnings
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from regretlab.render import style
+from regretlab.render.spreadsheet import csv_text
+from regretlab.render.view import Drawing, NothingToDraw, View
+from regretlab.results.outcome import Outcome
+
+
+def draw(outcome: Outcome, spec: dict[str, Any], ax: Axes) -> Drawing:
+    kind = importlib.import_module(f"regretlab.render.kinds.{spec['kind']}")
+    view = View(outcome, spec)
+    try:
+        drawing = kind.draw(view, ax)
+    except NothingToDraw as reason:
+        ax.set_axis_off()
+        ax.text(0.5, 0.5, "Nothing to draw", ha="center", transform=ax.transAxes)
+        return Drawing([], f"Nothing to draw: {reason}.", 0.1)
+    return Drawing(drawing.rows, drawing.caption + view.left_out, drawing.aspect)
+
+
+def drawn_to_fit(outcome: Outcome, spec: dict[str, Any], figure: Figure) -> Drawing:
+    """Fills a new figure of the study's width, as tall as its axes and legend need."""
+    width = outcome.study["style"]["width"]
+    figure.set_size_inches(width, width)
+    figure.set_layout_engine("constrained")
+    ax = figure.add_subplot()
+    drawing, legend = draw(outcome, spec, ax), ax.get_legend()
+    legend_height = legend.get_window_extent().height / figure.dpi if legend else 0
+    figure.set_size_inches(width, round(drawing.aspect * width + legend_height, 2))
+    return drawing
+
+
+def figure_files(outcome: Outcome, spec: dict[str, Any]) -> dict[str, bytes | str]:
+    png, pdf = io.BytesIO(), io.BytesIO()
+    with (
+        matplotlib.style.context(["default", style.settings(outcome.study["style"])]),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure()
+        drawing = drawn_to_fit(outcome, spec, figure)
+        figure.savefig(png, format="png", dpi=300, metadata={"Software": None})
+        figure.set_layout_engine("none")  # the PDF keeps the layout just found
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    columns = list(dict.fromkeys(column for row in drawing.rows for column in row))
+    return {
+        ".pdf": pdf.getvalue(),
+        ".png": png.getvalue(),
+        ".csv": csv_text(drawing.rows, columns),
+        "_caption": drawing.caption,
+    }

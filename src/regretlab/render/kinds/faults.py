@@ -1,0 +1,49 @@
+"""The matrix of planted faults against the claims that catch them."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from regretlab.render import style
+from regretlab.render.view import Drawing, NothingToDraw, View
+from regretlab.results.outcome import Outcome
+
+
+def draw(view: View, ax: Axes) -> Drawing:
+    chosen = {name: view.outcome.experiments[name] for name in view.spec["experiments"]}
+    outcome = Outcome(view.outcome.study | {"experiments": chosen})
+    faults, described = outcome.faults, outcome.descriptions
+    if not faults or not described:
+        raise NothingToDraw("it needs faults and claims")
+    bounds = [claim for claim in described if described[claim]["form"] == "bound"]
+    claims = [*bounds, *(claim for claim in described if claim not in bounds)]
+    rows = [
+        {"fault": fault.fault, "claim": claim, "caught": int(claim in fault.caught_by)}
+        for fault in faults
+        for claim in claims
+        if claim in fault.tried
+    ]
+    names = [fault.fault for fault in faults]
+    looks = (
+        {"marker": ".", "color": "#999999", "markersize": 3, "linestyle": "none"},
+        {"marker": "s", "color": style.COLOURS[0], "markersize": 5.5, "linestyle": "none"},
+    )
+    for caught, look in enumerate(looks):
+        points = [
+            (claims.index(r["claim"]), names.index(r["fault"]))
+            for r in rows
+            if r["caught"] == caught
+        ]
+        ax.plot(*np.reshape(points, (-1, 2)).T, **look)
+    shade = ax.axvspan(-0.5, len(bounds) - 0.5, color=style.SHADE, linewidth=0, zorder=0)
+    ax.set_xticks(range(len(claims)), map(style.literal, claims), rotation=90)
+    ax.set_yticks(range(len(names)), map(style.literal, names))
+    ax.set(xlim=(-0.5, len(claims) - 0.5), ylim=(len(names) - 0.5, -0.5))
+    ax.tick_params(length=0)
+    ax.spines[["left", "bottom"]].set_visible(False)
+    entries = [(style.key(**looks[1]), "caught"), (style.key(**looks[0]), "not caught")]
+    style.legend(ax, [*entries, (shade, "bounds on regret")])
+    caught = sum(bool(fault.caught_by) for fault in faults)
+    by_bounds = sum(bool(set(fault.caught_by) & set(bounds)) for fault in faults)
+    caption = f"The claims together catch {caught} of {len(faults)} planted faults; the bounds on"
+    caption += f" regret alone catch {by_bounds}. A blank means that the pair was not tried."
+    return Drawing(rows, caption, 0.42 + 0.042 * len(names))

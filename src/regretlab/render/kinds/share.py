@@ -1,0 +1,35 @@
+"""Regret and bounds for each round, on a linear scale that shows where they cross."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from regretlab.core.text import short
+from regretlab.render import curves as shared
+from regretlab.render import style
+from regretlab.render.view import Drawing, View
+
+
+def draw(view: View, ax: Axes) -> Drawing:
+    totals = shared.regret_rows(view, view.curves(view.simulated(), "horizon"), "horizon")
+    rows = [
+        {
+            key: value / row["horizon"] if isinstance(value, float) else value
+            for key, value in row.items()
+        }
+        for row in totals
+    ]
+    frame = pd.DataFrame(rows)
+    entries = shared.draw_regret(ax, frame, "horizon")
+    if view.spec["bounds"]:
+        entries += shared.draw_bounds(ax, frame, "horizon")
+    ax.set(xscale="log", xlabel=style.axis_label("horizon"), ylabel="regret / $T$")
+    ax.set_ylim(bottom=min(0, frame["regret"].min()))
+    style.legend(ax, entries)
+    last = frame.loc[frame["horizon"].idxmax()]
+    caption = f"At T = {short(last['horizon'])} the regret is {last['regret']:.3f} T."
+    for column in shared.bound_columns(frame.loc[[last.name]]):
+        side = "below" if last[column] < last["regret"] else "above"
+        caption += (
+            f" The bound of {column.removeprefix('bound ')} is {side} it, at {last[column]:.3f} T."
+        )
+    return Drawing(rows, caption)

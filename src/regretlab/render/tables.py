@@ -1,0 +1,71 @@
+"""The files for programs and for CI: CSV tables, JUnit XML and a Markdown summary."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+from regretlab.core.text import plural, short
+from regretlab.render.spreadsheet import csv_text
+from regretlab.results.outcome import Outcome
+from regretlab.results.tables import COLUMNS, table
+
+
+def table_files(outcome: Outcome) -> dict[str, str]:
+    tables = {f"{name}.csv": csv_text(table(outcome, name), COLUMNS[name]) for name in COLUMNS}
+    return tables | {
+        "junit.xml": junit(outcome),
+        "summary.md": summary(outcome),
+        "study.json": json.dumps(outcome.study),
+    }
+
+
+def junit(outcome: Outcome) -> str:
+    """One test for each claim in each experiment, and one for each planted fault."""
+    cases = [
+        (
+            claim.experiment,
+            claim.claim,
+            None if claim.met else f"expected {claim.expected}, but got {claim.counts}",
+            "\n".join(f"{c['cell']}: {c['verdict']} ({c['reason']})" for c in claim.checks),
+        )
+        for claim in outcome.claims
+    ]
+    cases += [
+        (
+            "planted faults",
+            f.fault,
+            None if f.caught_by else "no claim caught it",
+            " ".join(f.caught_by),
+        )
+        for f in outcome.faults
+    ]
+    counts = {"tests": str(len(cases)), "failures": str(len(outcome.failures)), "errors": "0"}
+    root = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(root, "testsuite", {"name": "regretlab"} | counts)
+    for group, name, failure, output in cases:
+        case = ElementTree.SubElement(suite, "testcase", classname=group, name=name)
+        if failure:
+            ElementTree.SubElement(case, "failure", message=failure).text = output
+        ElementTree.SubElement(case, "system-out").text = output
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|#&~$!])", r"\\\1", text)
+
+
+def summary(outcome: Outcome) -> str:
+    met = sum(claim.met for claim in outcome.claims)
+    lines = [f"# {_markdown(outcome.study['title'])}: {'failed' if outcome.failures else 'passed'}"]
+    lines += ["", f"{met} of {plural(len(outcome.claims), 'verdict')} as expected."]
+    if outcome.faults:
+        caught = sum(bool(fault.caught_by) for fault in outcome.faults)
+        lines.append(f"{caught} of {plural(len(outcome.faults), 'planted fault')} caught.")
+    lines += ["", *(f"- **{_markdown(failure)}**" for failure in outcome.failures)]
+    lines += ["", "| claim | verdict | measured | bound | as expected |", "|---|---|--:|--:|---|"]
+    for claim in outcome.by_name:
+        numbers = [short(claim.telling[key]) for key in ("statistic", "bound")]
+        cells = [_markdown(claim.claim), claim.verdict, *numbers, "yes" if claim.met else "**no**"]
+        lines.append(f"| {' | '.join(cells)} |")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)) + "\n"

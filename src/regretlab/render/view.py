@@ -1,0 +1,136 @@
+"""The cells that one figure shows, grouped into curves."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from regretlab.core.text import exact, short
+from regretlab.results.columns import COMPUTED, column_values, matches
+from regretlab.results.outcome import Outcome, Row
+
+MAX_CURVES = 6
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The plotted numbers, the point that they make, and the axes' height over the width."""
+
+    rows: list[Row]
+    caption: str
+    aspect: float = 0.68
+
+
+class NothingToDraw(Exception):
+    """The cells lack what this kind of figure shows. The message says what."""
+
+
+def span(values: Iterable[float], digits: int = 2, form: str = "{}") -> str:
+    """The range of some numbers, in words."""
+    ordered = sorted(values)
+    low, high = (form.format(short(value, digits)) for value in (ordered[0], ordered[-1]))
+    return low if low == high else f"{low} to {high}"
+
+
+class View:
+    def __init__(self, outcome: Outcome, spec: dict[str, Any]) -> None:
+        self.outcome, self.spec = outcome, spec
+        cells = [
+            cell | {"columns": column_values(cell["settings"])}
+            for name in spec["experiments"]
+            for cell in outcome.cells
+            if cell["experiment"] == name
+        ]
+        self.cells = [cell for cell in cells if matches(cell["columns"], spec["where"])]
+        self._checks: dict[tuple[str, str], dict[str, Row]] = {}
+        for check in outcome.checks:
+            place = check["experiment"], check["last_cell"]
+            self._checks.setdefault(place, {})[check["claim"]] = check
+        self.left_out = ""
+
+    def simulated(self) -> list[Row]:
+        cells = [cell for cell in self.cells if cell["replicates"] and None not in cell["regret"]]
+        if not cells:
+            raise NothingToDraw("no cell has a finite simulated regret")
+        return cells
+
+    def checks(self, cell: Row) -> list[Row]:
+        """In the order in which the config names the claims."""
+        found = self._checks.get((cell["experiment"], cell["cell"]), {})
+        return [found[claim] for claim in self.outcome.experiments[cell["experiment"]]["expected"]]
+
+    def bounds(self, cell: Row) -> dict[str, Row]:
+        """The bounds on regret that apply in this cell."""
+        return {
+            check["claim"]: check
+            for check in self.checks(cell)
+            if None not in (check["baseline"], check["bound"])
+            and self.spec["claim"] in (None, check["claim"])
+        }
+
+    def rate(self, cell: Row) -> Row | None:
+        rates = self.outcome.experiments[cell["experiment"]]["rates"]
+        found = (rate for rate in rates if rate["series"] == cell["series"])
+        return next((rate for rate in found if rate["half_width"] is not None), None)
+
+    @staticmethod
+    def value(cell: Row, column: str) -> Any:
+        return cell["facts"].get(column) if column in COMPUTED else cell["columns"].get(column)
+
+    def swept(self, skip: str = "") -> str | None:
+        """The first numeric setting that varies, the horizon and the dimension before others."""
+        for column in dict.fromkeys(["horizon", "dimension", *self.cells[0]["columns"]]):
+            values = [self.value(cell, column) for cell in self.cells]
+            numeric = all(type(value) in (int, float) for value in values)
+            if column != skip and numeric and len(set(values)) > 1:
+                return column
+        return None
+
+    def curves(self, cells: list[Row], x: str | None) -> dict[str, list[Row]]:
+        """Cells that differ only along x, in its order, under a label of what sets them apart."""
+        groups: dict[str, list[Row]] = {}
+        for cell in cells:
+            if x is None or type(self.value(cell, x)) in (int, float):
+                groups.setdefault(json.dumps(self._others(cell, x)), []).append(cell)
+        if not groups:
+            raise NothingToDraw(f"no cell has a numeric {x}")
+        curves = [
+            sorted(group, key=lambda cell: self.value(cell, x)) if x else group
+            for group in groups.values()
+        ]
+        if len(curves) > MAX_CURVES:
+            self.left_out = f" Only {MAX_CURVES} of {len(curves)} series are shown."
+            curves = [curves[i * (len(curves) - 1) // (MAX_CURVES - 1)] for i in range(MAX_CURVES)]
+        return dict(zip(self._labels(curves, x), curves, strict=True))
+
+    @staticmethod
+    def _others(cell: Row, x: str | None) -> Row:
+        # A computed axis moves with options, so only names and sizes tell its curves apart.
+        columns = {k: v for k, v in cell["columns"].items() if x not in COMPUTED or "." not in k}
+        run = {"replicates": cell["replicates"], "confidence": cell["confidence"]}
+        return {key: value for key, value in columns.items() if key != x} | run
+
+    @staticmethod
+    def _labels(curves: list[list[Row]], x: str | None) -> list[str]:
+        def words(curve: list[Row]) -> Row:
+            cell = curve[0]
+            parts = {
+                key: label
+                if all(c["labels"][key] == label for c in curve)
+                else cell["columns"][key]
+                for key, label in cell["labels"].items()
+            }
+            if "noise" in parts:
+                parts["noise"] = f"{'no' if parts['noise'] == 'none' else parts['noise']} noise"
+            d, horizon = cell["columns"]["dimension"], exact(cell["columns"]["horizon"])
+            sizes = {"dimension": f"d = {d}", "horizon": f"T = {horizon}"}
+            return {key: text for key, text in (parts | sizes).items() if key != x}
+
+        every = [words(curve) for curve in curves]
+        keys = [key for key in dict.fromkeys(sum(map(list, every), [])) if _varies(every, key)]
+        labels = [", ".join(one[key] for key in keys or ["learner"] if key in one) for one in every]
+        return [text + f" #{i + 1}" * (labels.count(text) > 1) for i, text in enumerate(labels)]
+
+
+def _varies(rows: list[Row], key: str) -> bool:
+    return len({row.get(key) for row in rows}) > 1

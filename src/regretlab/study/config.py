@@ -1,0 +1,137 @@
+"""Reads a config file into a study."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from regretlab.core.errors import InputError, under, unknown
+from regretlab.core.text import duration
+from regretlab.core.verdicts import rejection_level
+from regretlab.study.experiment import Experiment, count_cells, expand
+from regretlab.study.figures import figure_specs
+from regretlab.study.models import MAX_CELLS, MAX_TOTAL_REPLICATES, ConfigModel
+from regretlab.study.registry import Registry
+
+
+@dataclass(frozen=True)
+class Study:
+    model: ConfigModel
+    folder: Path
+    text: str
+    plugins: list[Path]
+    notebooks: list[Path]
+    experiments: dict[str, Experiment]
+    figures: dict[str, dict[str, Any]]
+    level: float
+    """A check is `violated` at a p-value this small."""
+
+    def only(self, names: list[str]) -> "Study":
+        """These experiments alone, judged as strictly as in the whole study."""
+        for name in names:
+            if name not in self.experiments:
+                raise InputError(unknown("experiment", name, self.experiments), "--experiment")
+        kept = {name: one for name, one in self.experiments.items() if name in names}
+        whole = {
+            name: figure
+            for name, figure in self.model.figures.items()
+            if set(figure.experiments) <= set(names)
+        }
+        figures = figure_specs(whole, kept)
+        return dataclasses.replace(self, experiments=kept, figures=figures, notebooks=[])
+
+    def require_affordable(self, seconds: float) -> None:
+        limit = self.model.max_core_hours
+        if seconds > 3600 * limit:
+            raise InputError(
+                f"the study needs about {duration(seconds)} of one core, past the limit of"
+                f" {limit:g} h; lower horizon or replicates, or raise max_core_hours"
+            )
+
+    def outline(self) -> dict[str, Any]:
+        """What the results need to know of the config, as plain data."""
+        return {
+            "title": self.model.title,
+            "seed": self.model.seed,
+            "level": self.level,
+            "style": self.model.style.model_dump(),
+            "figures": self.figures,
+            "experiments": {
+                name: {"section": one.section, "about": one.about, "expected": one.expected}
+                for name, one in self.experiments.items()
+            },
+        }
+
+
+class _DatesAsText(SafeConstructor):
+    """An experiment may well be named 2025-01-31."""
+
+
+_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_scalar)
+
+
+def read_study(path: Path) -> Study:
+    content, text = _parse(path)
+    return build_study(content, path.resolve().parent, text)
+
+
+def plugins_of(path: Path) -> list[Path]:
+    """Also of a config that is still wrong elsewhere, which is when one looks names up."""
+    content, _ = _parse(path)
+    names = (content.get("plugins") if isinstance(content, dict) else None) or []
+    return [path.parent / str(name) for name in (names if isinstance(names, list) else [names])]
+
+
+def _parse(path: Path) -> tuple[Any, str]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    parser = YAML(typ="safe", pure=True)
+    parser.Constructor = _DatesAsText
+    try:
+        content = parser.load(text)
+    except MarkedYAMLError as error:
+        problem = str(error.problem)
+        if isinstance(error, DuplicateKeyError):
+            problem = problem.partition(" with value")[0]
+        if "'\\t'" in problem:
+            problem = "YAML takes spaces here, not tabs"
+        raise InputError(f"{path}, line {error.problem_mark.line + 1}: {problem}") from None
+    except (YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from None
+    return {} if content is None else content, text
+
+
+def build_study(content: Any, folder: Path, text: str = "") -> Study:
+    model = ConfigModel.checked(content)
+    if len(model.experiments) < len(content["experiments"]):
+        raise InputError("two experiments have the same name", "experiments")
+    plugins = [folder / name for name in model.plugins]
+    registry = Registry(plugins, folder)
+    experiments, cells, replicates = {}, 0, 0
+    for name, experiment in model.experiments.items():
+        with under("experiments", name):
+            experiments[name] = expand(experiment, registry, model.seed)
+            cells += count_cells(experiment)
+            replicates += sum(entry.replicates for entry in experiments[name].entries)
+            if cells > MAX_CELLS:
+                raise InputError(f"with it the study passes the limit of {MAX_CELLS:,} cells")
+            if replicates > MAX_TOTAL_REPLICATES:
+                problem = f"the study passes the limit of {MAX_TOTAL_REPLICATES:,} in all"
+                raise InputError(problem, "replicates")
+    notebooks = [folder / name for name in model.notebooks]
+    for notebook in notebooks:
+        if not notebook.is_file():
+            raise InputError(f"there is no file {notebook}", "notebooks")
+    if len({notebook.stem for notebook in notebooks}) < len(notebooks):
+        raise InputError("two notebooks have the same name", "notebooks")
+    level = rejection_level(sum(experiment.count_checks() for experiment in experiments.values()))
+    figures = figure_specs(model.figures, experiments)
+    return Study(model, folder, text, plugins, notebooks, experiments, figures, level)

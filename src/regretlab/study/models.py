@@ -1,0 +1,191 @@
+"""The shape of a config, and its limits. Names and their options are checked by the registry."""
+
+import unicodedata
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from regretlab.core.errors import InputError, unknown
+from regretlab.core.options import Positive, Probability, Within, explain
+
+MAX_HORIZON = 10**15
+MAX_REPLICATES = 100_000
+MAX_CELLS = 5_000
+MAX_TOTAL_REPLICATES = 1_000_000
+DEFAULT_SEED = 2015
+
+Item = TypeVar("Item")
+
+
+def _listed(value: Any) -> list[Any]:
+    if value is None:
+        raise ValueError("this key has no value")
+    if isinstance(value, str | dict) or not hasattr(value, "__iter__"):
+        return [value]
+    return list(value)
+
+
+def _not_empty(values: list[Any]) -> list[Any]:
+    if not values:
+        raise ValueError("an empty list would sweep nothing")
+    return values
+
+
+def _name(value: Any) -> Any:
+    text = str(value) if type(value) in (int, float) else value
+    if not isinstance(text, str) or not text.strip() or len(text) > 200:
+        raise ValueError(f"a name is 1 to 200 characters of text, not {value!r}; try quotes")
+    if any(unicodedata.category(letter) in ("Cc", "Cs", "Cn") for letter in text):
+        raise ValueError("a name cannot hold a line break or another control character")
+    return text
+
+
+def _installed(font: str) -> str:
+    if font not in ("sans", "serif", "times"):
+        from matplotlib.font_manager import get_font_names
+
+        if font not in get_font_names():
+            raise ValueError(unknown("font", font, ["sans", "serif", "times", *get_font_names()]))
+    return font
+
+
+Several = Annotated[list[Item], BeforeValidator(_listed)]
+Sweep = Annotated[list[Item], BeforeValidator(_listed), AfterValidator(_not_empty)]
+Name = Annotated[str, BeforeValidator(_name)]
+
+
+def _as_typed(key: tuple[str | int, ...], content: Any) -> list[str | int]:
+    """Inside, every sweep is a list; where the user typed one value, its index means nothing."""
+    typed = []
+    for step in key:
+        if step == "[key]" or (step == 0 and not isinstance(content, list)):
+            continue
+        typed.append(step)
+        if isinstance(content, dict):
+            content = content.get(step)
+        elif isinstance(content, list) and isinstance(step, int):
+            content = content[step]
+    return typed
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    @classmethod
+    def checked(cls, content: Any) -> Self:
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            found = explain(error)
+            raise InputError(found.problem, *_as_typed(found.key, content)) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(InputError(unknown("key", key, cls.model_fields), key))
+        return given
+
+
+class Confidence(Strict):
+    delta: Probability = 0.05
+    tau: Probability = 0.05
+
+    @model_validator(mode="after")
+    def _leaves_something(self) -> "Confidence":
+        if self.delta + self.tau >= 1:
+            raise ValueError("delta + tau must be below 1, or the theorems promise nothing")
+        return self
+
+
+class ExperimentModel(Strict):
+    learner: Sweep[Any]
+    """The algorithm. It decides the family: the sphere, or a convex body."""
+    loss: Sweep[Any]
+    """A loss, or a schedule of losses."""
+    targets: Sweep[Any] = []
+    """Sphere family: the schedule of target vectors. Default: fixed."""
+    noise: Sweep[Any] = []
+    """Sphere family: how the feedback differs from the loss. Default: none."""
+    body: Sweep[Any] = []
+    """Convex family: where the learner plays. Default: ball."""
+    dimension: Sweep[Annotated[int, Within(ge=1)]] = []
+    """Required, unless a data set or a polytope fixes it."""
+    horizon: Sweep[Annotated[int, Within(ge=1, le=MAX_HORIZON)]]
+    """The number of rounds, T. Each horizon is a separately tuned run."""
+    replicates: Sweep[Annotated[int, Within(ge=1, le=MAX_REPLICATES)]] = [32]
+    """Independent games in each cell."""
+    confidence: Sweep[Confidence] = [Confidence()]
+    """High-probability claims may fail with probability delta + tau."""
+    claims: Several[Any] = []
+    """What to check. Each is expected to hold unless it has `expect`."""
+    faults: Several[Any] = []
+    """Mistakes to plant, one at a time, in every cell. Some claim must catch each."""
+    simulate: bool = True
+    """False when every claim is a computation that needs no runs."""
+    section: Name | None = None
+    """Experiments with the same section stand together in the report."""
+    about: str = ""
+    """A paragraph for the report."""
+
+
+FigureKind = Literal[
+    "regret",
+    "trace",
+    "share",
+    "exponents",
+    "gamma",
+    "proof",
+    "split",
+    "faults",
+    "ellipsoids",
+    "errors",
+]
+
+
+class FigureModel(Strict):
+    kind: FigureKind = "regret"
+    experiments: Sweep[Name]
+    where: dict[str, Sweep[Any]] = {}
+    """Keeps the cells with these values, such as {dimension: 10, noise: sign}."""
+    x: str | None = None
+    """horizon, dimension, an option such as learner.delta, or a computed value such as V."""
+    claim: str | None = None
+    """The bound to draw. Default: each cell's first that applies."""
+    bounds: bool = True
+    """False leaves out the bounds and the baseline."""
+    guides: Several[Positive] = []
+    """Powers of T to draw beside the curves, such as [3/4, 2/3]."""
+
+
+class Style(Strict):
+    width: Annotated[float, Within(ge=2, le=20)] = 3.5
+    """Of a figure, in inches."""
+    font: Annotated[str, AfterValidator(_installed)] = "sans"
+    """sans, serif, times, or the name of an installed font."""
+    font_size: Annotated[float, Within(ge=4, le=30)] = 8.0
+    """In points."""
+
+
+class ConfigModel(Strict):
+    title: Name = "Regret bounds, checked by simulation"
+    seed: Annotated[int, Within(ge=0)] = DEFAULT_SEED
+    plugins: Several[str] = []
+    """Python files, relative to this file."""
+    notebooks: Several[str] = []
+    """Notebooks to execute on the results, relative to this file."""
+    max_core_hours: Positive = 24.0
+    """A study that is estimated to take longer is refused."""
+    style: Style = Style()
+    experiments: Annotated[dict[Name, ExperimentModel], Field(min_length=1)]
+    figures: dict[Name, FigureModel] = {}
+    """An experiment that no figure names gets one of its own."""

@@ -1,0 +1,82 @@
+"""Tries a user's parts on a few rounds, so that a mistake shows before the long run."""
+
+import json
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+from regretlab.claims.evaluate import evaluate
+from regretlab.core.cell import Cell, Setting
+from regretlab.core.errors import InputError, under
+from regretlab.core.text import short
+from regretlab.core.types import Record
+from regretlab.study.blame import blame, written_by_user
+from regretlab.study.experiment import Experiment
+
+STEPS = 300
+_COMPARED_STEPS = 12  # few, because a learner may magnify the last bit of a sum
+_REPLAYED_STEPS = 100_000
+
+
+def checked_setting(cell: Cell) -> Setting:
+    with blame(cell.definitions()):
+        setting = cell.setting()
+        setting.validate()
+        return setting
+
+
+def play(setting: Setting, replicates: range) -> Record:
+    """The full simulation. Compiled code has no tracebacks, so a failure is replayed in Python."""
+    with blame(setting.cell.definitions()):
+        try:
+            return setting.play(replicates)
+        except (IndexError, ValueError, AssertionError):
+            if written_by_user(setting.cell.definitions()):
+                setting.play(replicates[:1], _REPLAYED_STEPS, compiled=False)
+            raise
+
+
+def try_out(experiment: Experiment, is_new: Callable[[Cell], bool] = lambda cell: True) -> None:
+    """Checks each new combination of a user's parts, and then the user's claims."""
+    trials = {}
+    for entry in sorted(experiment.entries, key=lambda entry: entry.cell.horizon):
+        cell = entry.cell
+        if entry.replicates and written_by_user(cell.definitions()) and is_new(cell):
+            trials[json.dumps(cell.spec | {"horizon": 0})] = cell
+    for cell in trials.values():
+        setting = checked_setting(cell)
+        with blame(cell.definitions()):
+            _try_game(setting)
+    series = experiment.series()[0][-2:]
+    users_learner = written_by_user([series[0].cell.parts["learner"].definition])
+    for claim in experiment.claims:
+        if users_learner or written_by_user([claim.definition]):
+            entries = series if claim.traits["form"] == "rate" else series[-1:]
+            settings = [checked_setting(entry.cell) for entry in entries]
+            with (
+                under("claims"),
+                blame([claim.definition, *users_learner]),
+                warnings.catch_warnings(),
+            ):
+                warnings.simplefilter("ignore")
+                runs = [
+                    s.scored(s.play(range(2), _COMPARED_STEPS, compiled=False)) for s in settings
+                ]
+                evaluate(claim, settings, runs)
+
+
+def _try_game(setting: Setting) -> None:
+    with np.errstate(divide="raise", invalid="raise", over="raise"):
+        plain = setting.play(range(1), STEPS, compiled=False)
+    if not all(np.isfinite(values).all() for values in plain.values()):
+        raise InputError(f"a play or its loss is not finite within {STEPS} rounds")
+    if plain["outside"][0] > 1e-9:
+        problem = f"it plays outside the domain, by {short(plain['outside'][0])}"
+        raise InputError(problem, "learner")
+    plain, fast = (setting.play(range(1), _COMPARED_STEPS, compiled) for compiled in (False, True))
+    if not all(np.allclose(plain[name], fast[name], rtol=1e-6, atol=1e-6) for name in plain):
+        raise InputError(
+            "it behaves differently once compiled. Take random numbers only from `rng`, keep"
+            " state only in self, and note that `self.a = array` copies into self.a"
+        )

@@ -1,0 +1,115 @@
+"""Finds parts by name. Built-in modules and plug-in files are read in the same way."""
+
+import importlib
+import linecache
+import pkgutil
+import sys
+import types
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import regretlab.claims
+import regretlab.convex
+import regretlab.sphere
+from regretlab.core.errors import InputError, under, unknown
+from regretlab.core.parts import Choice, Definition
+from regretlab.study.blame import blame
+
+
+def load_plugins(paths: Sequence[Path]) -> list[types.ModuleType]:
+    modules = []
+    for number, path in enumerate(paths):
+        with under("plugins", number):
+            try:
+                source = path.read_bytes()
+            except OSError as error:
+                raise InputError(f"cannot read {path}: {error.strerror}") from None
+            # Run from source, never from bytecode, which can outlive a quick edit.
+            module = types.ModuleType(f"_regretlab_plugin_{number}")
+            module.__file__ = str(path)
+            sys.modules[module.__name__] = module
+            linecache.checkcache(str(path))
+            if str(path.parent) not in sys.path:
+                sys.path.append(str(path.parent))
+            with blame():
+                exec(compile(source, str(path), "exec"), vars(module))
+            modules.append(module)
+    return modules
+
+
+def _built_in_modules() -> Iterable[types.ModuleType]:
+    for package in (regretlab.sphere, regretlab.convex, regretlab.claims):
+        for found in pkgutil.iter_modules(package.__path__):
+            yield importlib.import_module(f"{package.__name__}.{found.name}")
+
+
+def _definition_of(value: object) -> Definition | None:
+    """Not inherited: a subclass of a learner is a part only if it is decorated itself."""
+    is_code = isinstance(value, type | types.FunctionType)
+    return vars(value).get("_definition") if is_code else None
+
+
+def _role(definition: Definition) -> str:
+    return "loss" if definition.kind == "schedule" else definition.kind
+
+
+class Registry:
+    def __init__(self, plugins: Sequence[Path] = (), folder: Path = Path()) -> None:
+        self.folder = folder
+        self.definitions: list[Definition] = []
+        for module in (*_built_in_modules(), *load_plugins(plugins)):
+            for value in list(vars(module).values()):
+                definition = _definition_of(value)
+                if definition is not None and definition not in self.definitions:
+                    self._add(definition)
+
+    def _add(self, new: Definition) -> None:
+        family = None if new.kind == "learner" else new.family
+        with under("plugins"), blame([new]):
+            if new.name in self.named(_role(new), family):
+                raise InputError(f"there already is a {_role(new)} named {new.name}")
+        self.definitions.append(new)
+
+    def named(self, role: str, family: str | None) -> dict[str, Definition]:
+        return {
+            one.name: one
+            for one in self.definitions
+            if _role(one) == role and family in (None, one.family)
+        }
+
+    def choose(self, role: str, family: str | None, entry: Any) -> Choice:
+        """`entry` is a name or a decorated object, alone or under `name` beside its options."""
+        if isinstance(entry, Choice):
+            return entry
+        options = dict(entry) if isinstance(entry, dict) else {"name": entry}
+        if "name" not in options:
+            raise InputError(f"write a {role} as a name, or as {{name: ..., option: ...}}")
+        name = options.pop("name")
+        definition = _definition_of(name) or self._find(role, family, name)
+        if _role(definition) != role:
+            raise InputError(f"{definition.name} is a {_role(definition)}, not a {role}")
+        if family not in (None, definition.family):
+            raise InputError(
+                f"{definition.name} belongs to the {definition.family} family, but this"
+                f" experiment's learner plays in the {family} family"
+            )
+
+        def one_loss(inner: Any) -> Choice:
+            choice = self.choose("loss", definition.family, inner)
+            if choice.definition.kind == "schedule":
+                raise InputError("a schedule cannot hold another schedule")
+            return choice
+
+        with blame([definition]):
+            return definition.choose(options, {"folder": self.folder, "loss": one_loss})
+
+    def _find(self, role: str, family: str | None, name: Any) -> Definition:
+        if callable(name):
+            raise InputError(f"decorate it first, with @sphere.{role} or @convex.{role}")
+        if not isinstance(name, str):
+            raise InputError(f"expected the name of a {role}, not {name!r}")
+        found = self.named(role, family).get(name) or self.named(role, None).get(name)
+        if found is None:
+            raise InputError(unknown(role, name, self.named(role, family)))
+        return found

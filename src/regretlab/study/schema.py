@@ -1,0 +1,66 @@
+"""A JSON Schema of the config, built from the models and the built-in parts."""
+
+import json
+import typing
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from regretlab.core.parts import REQUIRED, Definition
+from regretlab.core.verdicts import VERDICTS
+from regretlab.study.experiment import PARTS
+from regretlab.study.models import ConfigModel
+from regretlab.study.registry import Registry
+
+Schema = dict[str, Any]
+_ROLES = {key: key for key in PARTS} | {"claims": "claim", "faults": "fault"}
+
+
+def _with_options(definition: Definition) -> Schema:
+    options = {
+        name: TypeAdapter(kind).json_schema() for name, (kind, _) in definition.options.items()
+    }
+    if definition.kind == "claim":
+        options["expect"] = {"enum": typing.cast(Any, VERDICTS)}
+    required = [name for name, (_, default) in definition.options.items() if default is REQUIRED]
+    return {
+        "description": definition.summary,
+        "properties": {"name": {"const": definition.name}} | options,
+        "required": ["name", *required],
+        "additionalProperties": False,
+    }
+
+
+def _choice(definitions: list[Definition]) -> Schema:
+    """Built-in names are suggested and their options checked. Any other may be a plug-in's."""
+    names = sorted({definition.name for definition in definitions})
+    plugin = {
+        "properties": {"name": {"type": "string", "not": {"enum": names}}},
+        "required": ["name"],
+    }
+    with_options = {"type": "object", "anyOf": [*map(_with_options, definitions), plugin]}
+    return {"anyOf": [{"enum": names}, {"type": "string"}, with_options]}
+
+
+def _one_or_list(schema: Schema, may_be_empty: bool) -> Schema:
+    several = {"type": "array", "items": schema["items"], "minItems": int(not may_be_empty)}
+    described = {"description": schema["description"]} if "description" in schema else {}
+    return described | {"anyOf": [schema["items"], several]}
+
+
+def schema_text() -> str:
+    schema, registry = ConfigModel.model_json_schema(), Registry()
+    experiment = schema["$defs"]["ExperimentModel"]["properties"]
+    for key, role in _ROLES.items():
+        families = [registry.named(role, family).values() for family in ("sphere", "convex")]
+        schema["$defs"][role] = _choice([one for family in families for one in family])
+        experiment[key]["items"] = {"$ref": f"#/$defs/{role}"}
+    figure = schema["$defs"]["FigureModel"]["properties"]
+    figure["where"]["additionalProperties"] = True
+    for properties in (schema["properties"], experiment, figure):
+        for key, entry in properties.items():
+            if entry.get("type") == "array":
+                optional = key in ("claims", "faults", "plugins", "notebooks", "guides")
+                properties[key] = _one_or_list(entry, may_be_empty=optional)
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(head | schema | {"title": "regretlab config"}, indent=1) + "\n"

@@ -1,0 +1,19 @@
+# A job is a batch of one stage's tasks. Each task stores its result under a digest of its settings
+# and code, and the plan holds only those that are not stored yet, so nothing rests on timestamps.
+from regretlab.pipeline.dag import STAGES, receipt
+
+for stage in STAGES:
+
+    rule:
+        name:
+            stage
+        input:
+            lambda wildcards: dag.inputs(wildcards.job),
+        output:
+            receipt(stage, "{job}"),
+        priority: lambda wildcards: dag.priority(wildcards.job)
+        resources:
+            mem_mb=lambda wildcards: dag.jobs[wildcards.job].megabytes,
+            runtime=lambda wildcards: dag.jobs[wildcards.job].minutes,
+        shell:
+            "{sys.executable:q} -m regretlab.pipeline.job {input[0]:q} {output:q}"
