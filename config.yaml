@@ -3,7 +3,11 @@
 title: Two sources on bandit regret, checked statement by statement
 seed: 2015
 plugins: []
-notebooks: []
+notebooks:
+  - notebooks/1-inspect-the-results.ipynb
+  - notebooks/2-the-papers-three-settings.ipynb
+  - notebooks/3-lipschitz-against-smooth.ipynb
+  - notebooks/4-test-your-own-conjecture.ipynb
 
 experiments:
   # ---- The four settings ----

@@ -28,9 +28,27 @@ _HOMES = {
 }
 _MODULES = {"convex": "convex", "evidence": "core.evidence", "sphere": "sphere"}
 __all__ = [
-    *("Assumption", "InputError", "Results", "add", "assign", "bound", "check", "choose"),
-    *("convex", "dot", "drift", "evidence", "gamma", "load", "norm", "project"),
-    *("random_direction", "setting", "simulate", "sphere", "split"),
+    "Assumption",
+    "InputError",
+    "Results",
+    "add",
+    "assign",
+    "bound",
+    "check",
+    "choose",
+    "convex",
+    "dot",
+    "drift",
+    "evidence",
+    "gamma",
+    "load",
+    "norm",
+    "project",
+    "random_direction",
+    "setting",
+    "simulate",
+    "sphere",
+    "split",
 ]
 
 

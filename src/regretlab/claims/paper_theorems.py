@@ -99,7 +99,8 @@ def slow_variation(settings: list[SphereSetting]) -> Assumption:
 @rate(
     source=f"{PAPER}, after (7)",
     status="made explicit here",
-    statement=r"V_T = O(T^{1/3}) \;\Rightarrow\; \frac{d \ln \mathbb{E} R_T}{d \ln T} = \frac{2}{3}",
+    statement=r"V_T = O(T^{1/3}) \;\Rightarrow\;"
+    r" \frac{d \ln \mathbb{E} R_T}{d \ln T} = \frac{2}{3}",
     assumes=(slow_variation, *map(everywhere, (papers_eta, positive_gamma, positive_rho))),
     learners=ALGORITHM_1,
 )

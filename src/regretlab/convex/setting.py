@@ -114,7 +114,7 @@ class ConvexSetting(Setting):
         return {name: getattr(self, name) for name in names} | tuning
 
     def seconds(self) -> float:
-        nanoseconds = 3 + 5 * self.d if self.lanes > 1 else 30 + 9 * self.d
+        nanoseconds: float = 3 + 5 * self.d if self.lanes > 1 else 30 + 9 * self.d
         if not self.body.side_by_side:
             nanoseconds += 100 + self.nu * self.d * (4 + self.d)
         if self.cell.audit:

@@ -39,7 +39,7 @@ class BoundLoss:
         code = self.function.__code__
         self.arguments = [self.values[name] for name in code.co_varnames[1 : code.co_argcount]]
         own_scale = "scale" in code.co_varnames[: code.co_argcount]
-        self.scale = 1.0 if own_scale else self.values["scale"]
+        self.scale: Any = 1.0 if own_scale else self.values["scale"]
 
     def __call__(self, point: Any) -> float:
         return self.scale * self.function(point, *self.arguments)

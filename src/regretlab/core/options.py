@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -12,6 +11,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    GetPydanticSchema,
     ValidationError,
     ValidationInfo,
     WithJsonSchema,
@@ -105,9 +105,10 @@ Share = Annotated[float, Within(gt=0, le=1)]
 Probability = Annotated[float, Within(gt=0, lt=1)]
 Whole = Annotated[int, Within()]
 Count = Annotated[int, Within(ge=1, le=5_000_000)]
+# A list of numbers. A loss receives it as an array, filled up with zeros to the dimension.
 Vector = Annotated[
-    Sequence[Number],
-    Field(min_length=1),
+    Any,
+    GetPydanticSchema(lambda _, handler: handler(Annotated[list[Number], Field(min_length=1)])),
     BeforeValidator(_vector),
     WithJsonSchema({"type": ["number", "string", "array"]}),
 ]

@@ -1,9 +1,11 @@
 """Names for the array types that kernels pass around."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 Integers = NDArray[np.int64]
 Rng = np.random.Generator
 Record = dict[str, Array]

@@ -15,6 +15,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.errors import TypingError
+from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.extending import (
     infer_getattr,
@@ -48,7 +49,7 @@ class ObjectType(types.Type):
             return ObjectType(field, self.lanes)
         if isinstance(field, Slot):
             number = getattr(types, field.dtype)
-            order = "C" if self.lanes == 1 else "A"
+            order: Any = "C" if self.lanes == 1 else "A"
             return types.Array(number, len(field.shape), order) if field.shape else number
         if field is not None:
             return types.Dispatcher(compiled(field))
@@ -91,10 +92,10 @@ def _method_type(owner: ObjectType, name: str, method: Any) -> Any:
         key = (owner, name)
 
         def generic(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-            args = tuple(map(types.unliteral, args))
+            args = tuple(map(unliteral, args))
             return method.get_call_type(self.context, (owner, *args), keywords).as_method()
 
-    @lower_builtin((owner, name), owner, types.VarArg(types.Any))
+    @lower_builtin((owner, name), owner, VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         function = context.get_function(method, signature)
         context.add_linking_libs(getattr(function, "libs", ()))

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -58,7 +59,7 @@ def run(study: Study, out: Path, cores: int | None, slurm: bool, flags: list[str
             options = ["--cores", str(cores)] if cores else []
             options += ["--profile", str(shipped() / "profiles" / "slurm")] if slurm else []
             with contextlib.nullcontext() if flags else progress(dag):
-                succeeded = _snakemake([*options, *(flags or ["--quiet", "all"])])
+                succeeded = _snakemake(options, flags)
             if not succeeded:
                 return _explain_failure()
         if not dag.is_complete():
@@ -67,17 +68,22 @@ def run(study: Study, out: Path, cores: int | None, slurm: bool, flags: list[str
         return gate(dag)
 
 
-def _snakemake(flags: list[str]) -> bool:
+def _snakemake(options: list[str], flags: list[str]) -> bool:
     # In this process, so that killing the command also frees the lock and stops the scheduler.
-    from snakemake.cli import main
+    from snakemake.cli import args_to_api, parse_args
+    from snakemake.exceptions import print_exception
 
     snakefile = ["--snakefile", str(shipped() / "Snakefile")]
     profile = ["--workflow-profile", str(shipped() / "profiles" / "default")]
+    words = ["products", "--config", "planned=True", *snakefile, *profile, *options]
     try:
-        main(["products", "--config", "planned=True", *snakefile, *profile, *flags])
-    except SystemExit as stop:
-        return not stop.code
-    return True
+        # Without flags nobody asked to hear from Snakemake, not even which profile it reads.
+        with contextlib.redirect_stderr(sys.stderr if flags else io.StringIO()):
+            parser, arguments = parse_args([*words, *(flags or ["--quiet", "all"])])
+        return bool(args_to_api(arguments, parser))
+    except Exception as error:
+        print_exception(error)
+        return False
 
 
 def _explain_failure() -> int:

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from regretlab.claims.evaluate import describe
 from regretlab.core.cell import Cell
 from regretlab.core.errors import under
 from regretlab.core.text import slug
-from regretlab.claims.evaluate import describe
 from regretlab.pipeline import tasks
 from regretlab.pipeline.files import STORE
 from regretlab.pipeline.provenance import provenance, versions
@@ -29,7 +29,7 @@ def _digest(*values: Any) -> str:
 
 
 class Plan:
-    """`later` holds every task after simulating; `products` says where their files are published."""
+    """`later` holds the tasks after simulating; `products` says where their files go."""
 
     def __init__(self, study: Study, store: Store, force: bool = False) -> None:
         self.study, self.store, self.force = study, store, force

@@ -57,7 +57,8 @@ class View:
     def checks(self, cell: Row) -> list[Row]:
         """In the order in which the config names the claims."""
         found = self._checks.get((cell["experiment"], cell["cell"]), {})
-        return [found[claim] for claim in self.outcome.experiments[cell["experiment"]]["expected"]]
+        claims = self.outcome.experiments[cell["experiment"]]["expected"]
+        return [found[claim] for claim in claims if claim in found]
 
     def bounds(self, cell: Row) -> dict[str, Row]:
         """The bounds on regret that apply in this cell."""

@@ -113,15 +113,15 @@ class Outcome:
         return [check for check in self.all_checks if not check["fault"]]
 
     def _judged(self, check: Row, cell: Row) -> Row:
-        facts = [check[key] for key in ("applies", "p_value", "vacuous", "supported")]
-        verdict, reason = decide(*facts, level=self.study["level"]), check["reason"]
+        facts = {key: check[key] for key in ("applies", "p_value", "vacuous", "supported")}
+        verdict, reason = decide(**facts, level=self.study["level"]), check["reason"]
         if verdict == "vacuous":
             horizon = check.get("informative_from")
             remedy = f"until T = {short(horizon, 2)}" if horizon else "at any T up to 1e18"
             reason = f"the bound is not below the baseline of {short(check['baseline'])} {remedy}"
         elif verdict == "inconclusive":
-            remedy = f"about {check['needed']} replicates would do" if check["needed"] else None
-            reason += f"; {remedy or 'more replicates would not settle it'}"
+            remedy = f"about {check['needed']} replicates would do"
+            reason += f"; {remedy if check['needed'] else 'more replicates would not settle it'}"
         return check | {
             "experiment": cell["experiment"],
             "dimension": cell["settings"]["dimension"],

@@ -10,8 +10,8 @@ from regretlab.core.errors import InputError, under, unknown
 from regretlab.core.options import Count, DataFile, File
 from regretlab.core.schedule import split
 from regretlab.core.types import Array
-from regretlab.sphere.interface import targets
 from regretlab.sphere.environments import Targets
+from regretlab.sphere.interface import targets
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
@@ -104,7 +104,7 @@ def _table(file: File, label: str) -> tuple[list[str], dict[int, list[str]], str
             io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
         )
         try:
-            rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
+            rows = {n: [cell.strip() for cell in row] for n, row in enumerate(reader, start=1)}
         except csv.Error as error:
             raise InputError(f"{file.name}, row {reader.line_num}: {error}") from None
         for line, header in rows.items():

@@ -1,5 +1,6 @@
 """Plausible mistakes. Each is mixed into the right class, whose own code knows nothing of them."""
 
+import dataclasses
 import math
 from functools import cached_property
 from typing import Any
@@ -146,4 +147,4 @@ class VariationWithoutSquares(SphereSetting):
     def drift(self) -> Drift:
         right = super().drift
         wrong = self.T * (1 - np.sqrt(1 - right.variation / self.T))
-        return Drift(**vars(right) | {"variation": float(wrong)})
+        return dataclasses.replace(right, variation=float(wrong))

@@ -17,10 +17,10 @@ from regretlab.sphere import game
 from regretlab.sphere.audit import Audit
 from regretlab.sphere.comparator import Comparator
 from regretlab.sphere.drift import Drift, drift
+from regretlab.sphere.environments import unit_targets
 from regretlab.sphere.interface import Known, Learner, overrides
 from regretlab.sphere.profile import profiles
 from regretlab.sphere.reduction import ReducedDirections
-from regretlab.sphere.environments import unit_targets
 
 MAX_FULL_DIMENSION = 10_000
 

@@ -8,7 +8,7 @@ experiments:
     learner: explore-exploit
     loss: cubic
     dimension: 3
-    horizon: [1e5, 1e6, 1e7, 1e8]
+    horizon: [1e6, 1e7, 1e8, 1e9]
     replicates: 32
     claims:
       - theorem-1

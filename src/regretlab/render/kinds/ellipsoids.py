@@ -7,6 +7,7 @@ from matplotlib.patches import Ellipse
 from regretlab.core.text import exact, short
 from regretlab.render import style
 from regretlab.render.view import Drawing, NothingToDraw, View
+from regretlab.results.outcome import Row
 
 _SHOWN = 7
 
@@ -21,7 +22,7 @@ def draw(view: View, ax: Axes) -> Drawing:
     nearest = [
         int(np.abs(travelled - mark).argmin()) for mark in np.linspace(0, travelled[-1], _SHOWN)
     ]
-    rows = []
+    rows: list[Row] = []
     for index in sorted({*nearest[:-1], len(centres) - 1}):
         values, axes = np.linalg.eigh(picture["forms"][index])
         long, thin = (float(length) for length in 1 / np.sqrt(values))

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from regretlab.render import style
 from regretlab.render.view import Drawing, NothingToDraw, View
-from regretlab.results.outcome import Outcome
+from regretlab.results.outcome import Outcome, Row
 
 
 def draw(view: View, ax: Axes) -> Drawing:
@@ -16,14 +16,14 @@ def draw(view: View, ax: Axes) -> Drawing:
         raise NothingToDraw("it needs faults and claims")
     bounds = [claim for claim in described if described[claim]["form"] == "bound"]
     claims = [*bounds, *(claim for claim in described if claim not in bounds)]
-    rows = [
+    rows: list[Row] = [
         {"fault": fault.fault, "claim": claim, "caught": int(claim in fault.caught_by)}
         for fault in faults
         for claim in claims
         if claim in fault.tried
     ]
     names = [fault.fault for fault in faults]
-    looks = (
+    looks: tuple[Row, Row] = (
         {"marker": ".", "color": "#999999", "markersize": 3, "linestyle": "none"},
         {"marker": "s", "color": style.COLOURS[0], "markersize": 5.5, "linestyle": "none"},
     )

@@ -82,7 +82,13 @@ def _defaults(view: View, curves: Curves, x: str) -> list[Row]:
 
 
 def _default_tuning(view: View, curves: Curves, x: str, ax: Axes) -> shared.Entries:
-    star = {"marker": "*", "markersize": 10, "color": "black", "linestyle": "none", "zorder": 5}
+    star: Row = {
+        "marker": "*",
+        "markersize": 10,
+        "color": "black",
+        "linestyle": "none",
+        "zorder": 5,
+    }
     star |= {"markerfacecolor": "white", "markeredgewidth": 0.8}
     cells = _defaults(view, curves, x)
     for cell in cells:

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from regretlab.render import curves as shared
 from regretlab.render import style
 from regretlab.render.view import Drawing, View, span
+from regretlab.results.outcome import Row
 
 
 def draw(view: View, ax: Axes) -> Drawing:
@@ -25,7 +26,7 @@ def draw(view: View, ax: Axes) -> Drawing:
     if view.spec["bounds"]:
         ends = pd.DataFrame(shared.regret_rows(view, {k: [v] for k, v in cells.items()}, "horizon"))
         entries += shared.draw_bounds(ax, ends, "horizon")[:-1]
-        cross = {"color": style.GREY, "marker": "x", "linestyle": "none", "markeredgewidth": 1}
+        cross: Row = {"color": style.GREY, "marker": "x", "linestyle": "none", "markeredgewidth": 1}
         ax.plot(ends["horizon"], ends["baseline"], **cross)
         entries.append((style.key(**cross), "never learning"))
     ax.set(xscale="log", yscale="log" if frame["regret"].min() > 0 else "symlog")

@@ -1,0 +1,14 @@
+import importlib
+import os
+import sys
+
+SECTIONS = ("kernels", "parts", "commands")
+
+for name in sys.argv[1:] or SECTIONS:
+    if name not in SECTIONS:
+        sys.exit(f"choose from {', '.join(SECTIONS)}")
+    cores = os.sched_getaffinity(0)
+    if name != "commands":
+        os.sched_setaffinity(0, {min(cores)})
+    importlib.import_module(f"benchmarks.{name}").main()
+    os.sched_setaffinity(0, cores)

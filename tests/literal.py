@@ -1,0 +1,144 @@
+"""The sources' pseudocode, round by round, sharing no code with the product."""
+
+import math
+
+import numpy as np
+
+
+def gaussian(rng, d):
+    """A standard normal vector by Box and Muller, in the order in which the engines draw."""
+    vector = []
+    for _ in range(d // 2):
+        angle = 2 * math.pi * (rng.random() - 0.5)
+        radius = math.sqrt(2 * rng.standard_exponential()) if d > 2 else 1.0
+        vector += [radius * math.cos(angle), radius * math.sin(angle)]
+    return np.array(vector + [rng.standard_normal() for _ in range(d % 2)])
+
+
+def direction(rng, d):
+    v = gaussian(rng, d)
+    return v / np.linalg.norm(v)
+
+
+def geometric(rng, eta):
+    draw = rng.standard_exponential()
+    return 0 if eta >= 1 else int(draw / -math.log1p(-eta))
+
+
+def algorithm_1(rng, d, targets, losses, eta, sign_noise=None, restarts=False):
+    """Returns each round's answer x, play, feedback and Z."""
+    x, w, history = direction(rng, d), np.zeros(d), []
+    wait = geometric(rng, 1.0 if restarts else eta)
+    eta = 1.0 if restarts else eta
+    for t, (u, f) in enumerate(zip(targets, losses, strict=True), start=1):
+        if restarts and t > 1 and t & (t - 1) == 0:
+            eta, w = t ** (-1 / 3), np.zeros(d)
+            wait = geometric(rng, eta)
+        if wait:
+            wait -= 1
+            history.append((x, x, None, 0))
+            continue
+        v = gaussian(rng, d)
+        play = v / np.linalg.norm(v)
+        c = f(u @ play)
+        if sign_noise:
+            c = sign_noise if rng.random() < (1 + c / sign_noise) / 2 else -sign_noise
+        history.append((x, play, c, 1))
+        w = w - c * v / np.linalg.norm(v)
+        x = w / np.linalg.norm(w) if w.any() else x
+        wait = geometric(rng, eta)
+    return history
+
+
+def algorithm_1_regrets(rng, d, horizon, replicates):
+    """With a coin and a Gaussian vector on every round, for f(z) = -z and u = e_1."""
+    x = rng.standard_normal((replicates, d))
+    x /= np.linalg.norm(x, axis=1, keepdims=True)
+    w, regret = np.zeros((replicates, d)), np.zeros(replicates)
+    for _ in range(horizon):
+        explores = (rng.random(replicates) < horizon ** (-1 / 3))[:, None]
+        v = rng.standard_normal((replicates, d))
+        v /= np.linalg.norm(v, axis=1, keepdims=True)
+        c = -np.where(explores, v, x)[:, :1]
+        regret += c[:, 0] + 1
+        w -= explores * c * v
+        length = np.linalg.norm(w, axis=1, keepdims=True)
+        x = np.divide(w, length, out=x, where=length > 0)
+    return regret
+
+
+def exp3(rng, arms, horizon):
+    """For f(z) = -z and u = e_1. Arms are scanned in the order of the engine's tree."""
+    k = len(arms)
+    order = sorted(range(k), key=lambda arm: bin(k + arm))
+    rate, estimates, regret = math.sqrt(2 * math.log(k) / (k * horizon)), np.zeros(k), 0.0
+    direction(rng, arms.shape[1])
+    for _ in range(horizon):
+        geometric(rng, 1.0)
+        p = np.exp(-rate * estimates) / np.exp(-rate * estimates).sum()
+        arm = order[np.searchsorted(np.cumsum(p[order]), rng.random())]
+        regret += 1 - arms[arm, 0]
+        estimates[arm] += (1 - arms[arm, 0]) / 2 / p[arm]
+    return regret
+
+
+def ball_barrier(w):
+    slack = 1 - w @ w
+    return 2 * w / slack, 2 * np.eye(len(w)) / slack + 4 * np.outer(w, w) / slack**2
+
+
+def facet_barrier(a, b):
+    a, b = np.array(a, dtype=float), np.array(b, dtype=float)
+
+    def derivatives(w):
+        scaled = a / (b - a @ w)[:, None]
+        return scaled.sum(axis=0), scaled.T @ scaled
+
+    return derivatives
+
+
+def leader(barrier, theta, w):
+    for _ in range(500):
+        gradient, hessian = barrier(w)
+        step = np.linalg.solve(hessian, gradient + theta)
+        decrement = math.sqrt(abs(step @ (gradient + theta)))
+        if decrement < 1e-12:
+            break
+        w = w - step / (1 + decrement)
+    return w
+
+
+def power(matrix, exponent):
+    values, vectors = np.linalg.eigh(matrix)
+    return vectors * values**exponent @ vectors.T
+
+
+def barrier_ftrl(rng, barrier, inside, losses, delta, eta, rotated=False):
+    """The total loss. `rotated` turns s as a Cholesky factor does, which keeps it uniform."""
+    d, w, total, estimates = len(inside), np.array(inside), 0.0, 0.0
+    for f in losses:
+        w = leader(barrier, eta * estimates, w)
+        hessian, s = barrier(w)[1], direction(rng, d)
+        if rotated:
+            s = power(hessian, 0.5) @ np.linalg.solve(np.linalg.cholesky(hessian).T, s)
+        value = f(w + delta * power(hessian, -0.5) @ s)
+        estimates = estimates + d / delta * value * power(hessian, 0.5) @ s
+        total += value
+    return total
+
+
+def descent(rng, d, f, gradient, horizon, feedback, delta, eta):
+    w, total = np.zeros(d), 0.0
+    for _ in range(horizon):
+        if feedback == "gradient-descent":
+            total, g = total + f(w), gradient(w)
+        elif feedback == "one-point":
+            s = direction(rng, d)
+            total, g = total + f(w + delta * s), d / delta * f(w + delta * s) * s
+        else:
+            s = direction(rng, d)
+            ahead, behind = f(w + delta * s), f(w - delta * s)
+            total, g = total + (ahead + behind) / 2, d / (2 * delta) * (ahead - behind) * s
+        w = w - eta * g
+        w *= min(1, (1 - delta) / np.linalg.norm(w))
+    return total
