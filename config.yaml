@@ -451,7 +451,7 @@ experiments:
     section: Other bodies, and losses that change
     about: >-
       With a schedule of losses, the best fixed point is solved by the ellipsoid method, which
-      certifies its own accuracy.
+      brackets its own error.
     learner: barrier-ftrl
     body: [ball, box]
     loss:

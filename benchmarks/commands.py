@@ -50,7 +50,10 @@ def main():
         row("300 cells again, with nothing to do", timed(*study("c300", **cells(300)), **cache))
 
     heading("simulation", "peak MB at T", "at 10 T")
-    for name, cell, horizon in (("sphere, T = 1e11", SPHERE | {"replicates": 1}, 1e11), ("ball, T = 1e6", BALL, 1e6)):
+    for name, cell, horizon in (
+        ("sphere, T = 1e11", SPHERE | {"replicates": 1}, 1e11),
+        ("ball, T = 1e6", BALL, 1e6),
+    ):
         scripts = [_PEAK.format(cell | {"horizon": t}) for t in (10, horizon, 10 * horizon)]
         peaks = [int(subprocess.check_output([sys.executable, "-c", script])) for script in scripts]
         row(name, *peaks[1:])  # the first only compiles

@@ -6,7 +6,7 @@ import numpy as np
 
 import regretlab as rl
 from benchmarks import baselines
-from benchmarks.timing import best_of, heading, row
+from benchmarks.timing import best_of, heading, row, timed
 
 HORIZON = 10**10
 RNG = np.random.Generator(np.random.SFC64(0))
@@ -34,10 +34,9 @@ def main():
     cell = {"learner": "explore-exploit", "loss": "linear", "horizon": HORIZON}
     s, seconds, regret = product(2, **cell, dimension=10)
     steps, work = HORIZON * s.eta, "Algorithm 1, d = 10, T = 1e10"
-    # The loop's cost a round is constant, so a tenth of the game is timed.
-    slow, part = best_of(lambda: baselines.sphere_round_by_round(RNG, 10, HORIZON // 10, s.eta), 1)
-    early = regret * (0.1 + 0.9 * (1 - steps / regret))  # exploiting costs mostly at the start
-    compare(work, "round-by-round Numba", seconds / steps, 10 * slow / steps, "200x", (early, part))
+    baselines.sphere_round_by_round(RNG, 10, 1, s.eta)
+    slow, theirs = timed(lambda: baselines.sphere_round_by_round(RNG, 10, HORIZON, s.eta))
+    compare(work, "round-by-round Numba", seconds / steps, slow / steps, "200x", (regret, theirs))
     slow, theirs = best_of(lambda: baselines.sphere_chunked(RNG, 10, HORIZON))
     compare("the same", "chunked NumPy", seconds / steps, slow / steps, "4x", (regret, theirs))
     wide = product(2, **cell, dimension=1000)[1]
@@ -46,7 +45,7 @@ def main():
     row("the same, d = 1,000", "itself at d = 10", *times, ratio, "at most 1.5x")
     floors = [("Algorithm 1, d = 10", seconds / steps, floor(1, 2))]
 
-    for d, goal, draws in ((2, "3x", (1, 0)), (10, "2x", (5, 5))):
+    for d, goal, draws in ((2, "3x", (1, 0)), (10, "2x", (5, 0))):
         cell = {"learner": "barrier-ftrl", "loss": "distance", "dimension": d}
         s, seconds, regret = product(32, **cell, horizon=10**6)
         work, ours = f"the lecture's learner, ball, d = {d}", seconds / s.T

@@ -3,15 +3,16 @@
 import time
 
 
+def timed(function):
+    start = time.perf_counter()
+    result = function()
+    return time.perf_counter() - start, result
+
+
 def best_of(function, repeats=3):
-    """The least time of several calls and the last result, after a call that compiles."""
+    """The quickest of several calls, after one that compiles."""
     function()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = function()
-        times.append(time.perf_counter() - start)
-    return min(times), result
+    return min((timed(function) for _ in range(repeats)), key=lambda call: call[0])
 
 
 def heading(*columns):

@@ -6,13 +6,20 @@ import numpy as np
 
 
 def gaussian(rng, d):
-    """A standard normal vector by Box and Muller, in the order in which the engines draw."""
-    vector = []
-    for _ in range(d // 2):
-        angle = 2 * math.pi * (rng.random() - 0.5)
-        radius = math.sqrt(2 * rng.standard_exponential()) if d > 2 else 1.0
-        vector += [radius * math.cos(angle), radius * math.sin(angle)]
-    return np.array(vector + [rng.standard_normal() for _ in range(d % 2)])
+    """A Gaussian vector, up to its length, from draws in the order that the engines take them."""
+    spacings, angles, squares = d % 2 == 0 and d <= 16, [], []
+    for pair in range(d // 2):
+        turn = rng.random()
+        if not spacings:
+            squares.append(2 * rng.standard_exponential())
+        elif pair:
+            high, low = divmod(int(turn * 2**53), 2**27)
+            squares.append((high + 0.5) / 2**26)
+            turn = (low + 0.5) / 2**27
+        angles.append(2 * math.pi * (turn - 0.5))
+    radii = np.sqrt(np.diff([0, *sorted(squares), 1]) if spacings else squares)
+    pairs = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+    return np.append(pairs, rng.standard_normal(d % 2))
 
 
 def direction(rng, d):
@@ -25,9 +32,9 @@ def geometric(rng, eta):
     return 0 if eta >= 1 else int(draw / -math.log1p(-eta))
 
 
-def algorithm_1(rng, d, targets, losses, eta, sign_noise=None, restarts=False):
+def algorithm_1(compass, rng, d, targets, losses, eta, sign_noise=None, restarts=False):
     """Returns each round's answer x, play, feedback and Z."""
-    x, w, history = direction(rng, d), np.zeros(d), []
+    x, w, history = direction(compass, d), np.zeros(d), []
     wait = geometric(rng, 1.0 if restarts else eta)
     eta = 1.0 if restarts else eta
     for t, (u, f) in enumerate(zip(targets, losses, strict=True), start=1):
@@ -38,7 +45,7 @@ def algorithm_1(rng, d, targets, losses, eta, sign_noise=None, restarts=False):
             wait -= 1
             history.append((x, x, None, 0))
             continue
-        v = gaussian(rng, d)
+        v = gaussian(compass, d)
         play = v / np.linalg.norm(v)
         c = f(u @ play)
         if sign_noise:
@@ -72,7 +79,6 @@ def exp3(rng, arms, horizon):
     k = len(arms)
     order = sorted(range(k), key=lambda arm: bin(k + arm))
     rate, estimates, regret = math.sqrt(2 * math.log(k) / (k * horizon)), np.zeros(k), 0.0
-    direction(rng, arms.shape[1])
     for _ in range(horizon):
         geometric(rng, 1.0)
         p = np.exp(-rate * estimates) / np.exp(-rate * estimates).sum()

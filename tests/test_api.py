@@ -85,5 +85,7 @@ def test_every_built_in_statement_renders_without_an_unknown_macro():
 
 
 def test_text_stays_text_in_latex():
-    assert escape("a_b 5% <x> \\y--") == r"a\_b 5\% \textless{}x\textgreater{} \textbackslash{}y-{}-"
+    assert (
+        escape("a_b 5% <x> \\y--") == r"a\_b 5\% \textless{}x\textgreater{} \textbackslash{}y-{}-"
+    )
     assert prose("T^0.67 at 1e9") == r"$T^{0.67}$ at \ensuremath{10^{9}}"

@@ -85,7 +85,9 @@ def test_the_lectures_proof_holds_on_a_body_with_facets_and_catches_a_tripled_ra
 def test_the_alignment_law_rejects_noisy_feedback_passed_off_as_exact():
     cell = SPHERE | {"dimension": 30, "horizon": 1e6}
     s, noisy = rl.setting(**cell), rl.setting(**cell, noise="sign")
-    assert evaluate(choice("alignment-law", "sphere"), [s], [noisy.play(range(50))])["p_value"] < 1e-9
+    assert (
+        evaluate(choice("alignment-law", "sphere"), [s], [noisy.play(range(50))])["p_value"] < 1e-9
+    )
 
 
 def test_bco_rate_rejects_the_smooth_rate_under_the_lipschitz_tuning():
@@ -114,10 +116,16 @@ def test_the_side_remarks_fail_only_where_they_should():
     computed = SPHERE | {"horizon": 1000, "simulate": False}
     found = rl.check("footnote-2", **computed, targets=["fixed", "early-reversal", "rotation"])
     assert found.verdict.tolist() == ["holds", "violated", "holds"]
-    found = rl.check("polynomial-gamma", **computed | {"loss": ["linear", "dead-zone"], "dimension": 1000})
+    found = rl.check(
+        "polynomial-gamma", **computed | {"loss": ["linear", "dead-zone"], "dimension": 1000}
+    )
     assert found.verdict.tolist() == ["holds", "violated"]
     learners = ["explore-exploit", {"name": "explore-exploit", "alpha": "1/2"}]
-    found = rl.check("two-thirds-barrier", **SPHERE | {"learner": learners, "horizon": [1e6, 1e8]})
+    found = rl.check(
+        "two-thirds-barrier",
+        **SPHERE | {"learner": learners, "horizon": [1e6, 1e9]},
+        replicates=128,
+    )
     assert found.verdict.tolist() == ["holds", "violated"]
 
 

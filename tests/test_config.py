@@ -33,7 +33,10 @@ def specs(folder, content):
 @pytest.mark.parametrize(
     "content",
     [
-        *(GOOD.replace("1e6", n).encode() for n in ("1.0E6", "1_000_000", "1.0e+6", "'1e6'", "[1e6]")),
+        *(
+            GOOD.replace("1e6", n).encode()
+            for n in ("1.0E6", "1_000_000", "1.0e+6", "'1e6'", "[1e6]")
+        ),
         b"\xef\xbb\xbf" + GOOD.replace("\n", "\r\n").encode(),
         GOOD.replace("linear", "{scale: 1, name: linear}").encode(),
         GOOD.replace("explore-exploit", "{name: explore-exploit, alpha: 1/3}").encode(),
@@ -50,7 +53,10 @@ def edited(old, new, text=GOOD):
 
 
 SHAPE_ERRORS = [
-    (edited("horizon", "horizen"), "experiments.one.horizen: unknown key 'horizen'; did you mean 'horizon'?"),
+    (
+        edited("horizon", "horizen"),
+        "experiments.one.horizen: unknown key 'horizen'; did you mean 'horizon'?",
+    ),
     (edited("experiments", "experiment"), "did you mean 'experiments'?"),
     (edited("1e6", "1000.5"), "experiments.one.horizon: expected a whole number"),
     (edited("1e6", "1e16"), "experiments.one.horizon: input should be less than or equal"),
@@ -60,7 +66,10 @@ SHAPE_ERRORS = [
     (edited("replicates: 4", "replicates: 1e6"), "experiments.one.replicates"),
     (edited("loss: linear", "loss:"), "experiments.one.loss: this key has no value"),
     (edited("    loss: linear\n", ""), "experiments.one.loss: this key is required"),
-    (edited("linear", "{name: ramp, widht: 1}"), "loss.widht: unknown option of ramp 'widht'; did you mean 'width'?"),
+    (
+        edited("linear", "{name: ramp, widht: 1}"),
+        "loss.widht: unknown option of ramp 'widht'; did you mean 'width'?",
+    ),
     (edited("linear", "{name: ramp, width: 0}"), "loss.width: input should be greater than 0"),
     (edited("linear", "{name: ramp, width: [1, 2]}"), "loss.width: expected one number"),
     (edited("[theorem-1]", "[{name: theorem-1, expect: hold}]"), "did you mean 'holds'?"),
@@ -69,7 +78,10 @@ SHAPE_ERRORS = [
     ("", "experiments: this key is required"),
 ]
 OTHER_ERRORS = [
-    (edited("linear", "liner"), "experiments.one.loss: unknown loss 'liner'; did you mean 'linear'?"),
+    (
+        edited("linear", "liner"),
+        "experiments.one.loss: unknown loss 'liner'; did you mean 'linear'?",
+    ),
     (GOOD + "    horizon: 1e7\n", 'line 9: found duplicate key "horizon"'),
     (edited("    loss", "\tloss"), "line 4: YAML takes spaces here, not tabs"),
     (edited("1e6", "1,000,000"), "horizon: expected a number"),
@@ -88,12 +100,22 @@ OTHER_ERRORS = [
     (GOOD + "    targets: {name: runs, shares: [0.5, 0.4], vectors: [1, -1]}\n", "add up to 0.9"),
     (GOOD + "    targets: {name: runs, shares: [1], vectors: [[0, 0]]}\n", "vector 1 is zero"),
     (GOOD + "    targets: {name: runs, shares: [1], vectors: [[1, 1, 1, 1]]}\n", "4 coordinates"),
-    (edited("linear", "{name: runs, shares: [1], losses: [rmap]}"), "loss.losses.0: unknown loss 'rmap'"),
+    (
+        edited("linear", "{name: runs, shares: [1], losses: [rmap]}"),
+        "loss.losses.0: unknown loss 'rmap'",
+    ),
     (GOOD + "figures: {f: {experiments: on}}\n", "figures.f.experiments: unknown experiment"),
     (GOOD + "figures: {f: {experiments: one, where: {dimension: 4}}}\n", "no cell has these"),
     (GOOD + "plugins: [absent.py]\n", "plugins.0: cannot read"),
     (GOOD + "style: {font: No Such Font}\n", "style.font: unknown font"),
-    (edited("one-point\n    loss: linear", "{name: barrier-ftrl, tuning: smooth}\n    loss: distance", CONVEX).replace("[one-point]", "[]"), "learner.beta: this loss is not smooth"),
+    (
+        edited(
+            "one-point\n    loss: linear",
+            "{name: barrier-ftrl, tuning: smooth}\n    loss: distance",
+            CONVEX,
+        ).replace("[one-point]", "[]"),
+        "learner.beta: this loss is not smooth",
+    ),
 ]
 
 
@@ -120,7 +142,8 @@ def test_the_published_schema_is_the_current_one():
 
 
 @pytest.mark.parametrize(
-    "path", [shipped() / "config.yaml", shipped() / "config.large.yaml", PACKAGE / "starter/config.yaml"]
+    "path",
+    [shipped() / "config.yaml", shipped() / "config.large.yaml", PACKAGE / "starter/config.yaml"],
 )
 def test_the_schema_accepts_what_the_models_accept(schema, path):
     assert read_study(path).experiments
@@ -136,7 +159,7 @@ def test_the_dry_run_names_vacuous_cells_and_writes_nothing(tmp_path, capsys):
     (tmp_path / "config.yaml").write_text(edited("1e6", "[1e6, 1e7]"))
     assert main(["run", str(tmp_path / "config.yaml"), "--out", str(tmp_path / "out"), "-n"]) == 0
     output = capsys.readouterr().out
-    assert output.count("theorem-1 will be vacuous; a horizon of 4.7e6 would fix that") == 1
+    assert output.count("theorem-1 will be vacuous; a horizon of 4.6e6 would fix that") == 1
     assert "d=3, T=1e7: 4 replicates" in output and not (tmp_path / "out").exists()
 
 
@@ -144,5 +167,7 @@ def test_list_shows_options_and_suggests(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert main(["list"]) == 0
     output = capsys.readouterr().out
-    assert all(word in output for word in ("tuning=lipschitz|smooth|linear", "A (required)", "lemma-1"))
+    assert all(
+        word in output for word in ("tuning=lipschitz|smooth|linear", "A (required)", "lemma-1")
+    )
     assert main(["list", "lerners"]) == 2 and "'learners'" in capsys.readouterr().err

@@ -118,7 +118,9 @@ def test_a_value_that_is_not_a_number_never_passes():
 def test_the_binomial_count_is_exact_on_both_sides():
     for count in (430, 570):
         expected = 2 * scipy.stats.binom.cdf(860, 2000, 0.5)
-        assert evidence.binomial_count(np.full(2, count), 1000, 0.5).p_value == pytest.approx(expected)
+        assert evidence.binomial_count(np.full(2, count), 1000, 0.5).p_value == pytest.approx(
+            expected
+        )
 
 
 def test_verdicts_are_decided_in_order():

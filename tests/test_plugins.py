@@ -79,7 +79,9 @@ def test_a_loss_is_held_to_its_assumptions(tmp_path, decorator, formula, message
     assert message in str(error.value) and "mine.py" in str(error.value)
 
 
-@pytest.mark.parametrize("formula, message", [("s.gama", "line 6: AttributeError"), ("None", "must return a number")])
+@pytest.mark.parametrize(
+    "formula, message", [("s.gama", "line 6: AttributeError"), ("None", "must return a number")]
+)
 def test_a_claims_mistake_is_found_before_the_long_run(tmp_path, formula, message):
     source = f"@sphere.bound\ndef mine(s):\n    return {formula}\n"
     with pytest.raises(rl.InputError, match=message):
@@ -114,12 +116,40 @@ def test_a_learner_in_array_style_equals_the_built_in():
     assert mine.regret.regret.to_numpy() == pytest.approx(built_in.regret.regret.to_numpy())
 
 
+@pytest.mark.parametrize(
+    "state, update, message",
+    [
+        ("pass", "self.w -= c * v", None),
+        ("self.m = np.zeros(known.d)", "self.w -= c * v", "whole state in one vector"),
+        ("pass", "self.w -= c * np.sign(v)", "depends on the axes"),
+        ("pass", "self.w -= c * v * len(v)", "or on len"),
+    ],
+)
+def test_a_declared_symmetry_is_checked(tmp_path, state, update, message):
+    source = f"""
+    @sphere.learner(symmetric=True)
+    class Mine(sphere.Learner):
+        def __init__(self, known):
+            self.eta, self.w = 0.01, np.zeros(known.d)
+            {state}
+        def update(self, v, c):
+            {update}
+            self.x = self.w / np.sqrt((self.w**2).sum())
+    """
+    if message is None:
+        results = simulate(tmp_path, source, SPHERE, learner="mine", dimension=10**5, horizon=100)
+        assert results.cells.mean_regret[0] == pytest.approx(100, rel=0.02)
+    else:
+        with pytest.raises(rl.InputError, match=message):
+            simulate(tmp_path, source, SPHERE, learner="mine", dimension=9)
+
+
 def test_environments_and_claims_of_both_families():
     @sphere.targets
     def there_and_back(horizon):
         return rl.split(horizon, [0.5, 0.25, 0.25]), [[1], [0, 1]]
 
-    assert rl.drift(there_and_back, 1000).V == pytest.approx(1000 * (1 - 0.75**2 - 0.25**2))
+    assert pytest.approx(1000 * (1 - 0.75**2 - 0.25**2)) == rl.drift(there_and_back, 1000).V
 
     @convex.loss(lipschitz=1, smoothness=0)
     def tilt(w, angle=0.0):
@@ -154,8 +184,13 @@ def test_a_fingerprint_follows_code_and_ignores_its_looks():
         exec(source, scope)
         return fingerprint(scope["f"])
 
-    source = "K = [2]\ndef g(x, p=1):\n    'Doc.'\n    return g(x) * K[0]\ndef f(x): return g(x) + 1\nunused = 1"
-    for old, new in (("K = [2]", "# note\n\nK = [2]"), ("Doc.", "Other."), ("unused = 1", "unused = 2")):
+    source = "K = [2]\ndef g(x, p=1):\n    'Doc.'\n    return g(x) * K[0]\n"
+    source += "def f(x): return g(x) + 1\nunused = 1"
+    for old, new in (
+        ("K = [2]", "# note\n\nK = [2]"),
+        ("Doc.", "Other."),
+        ("unused = 1", "unused = 2"),
+    ):
         assert digest(source.replace(old, new)) == digest(source)
     for old, new in (("[2]", "[3]"), ("p=1", "p=2"), ("* K", "/ K"), ("+ 1", "+ 1.0")):
         assert digest(source.replace(old, new)) != digest(source)

@@ -43,7 +43,15 @@ def test_killing_only_the_parent_then_resuming_beside_its_orphans(tmp_path, fini
 @pytest.mark.slow
 def test_killing_everything_at_each_stage_in_turn(tmp_path, finished):
     folder = write_study(tmp_path)
-    for moment in ("lock", "work/dag.json", "simulate/*/*.npz", "judge/*", "draw/*", "report/*", "published.json"):
+    for moment in (
+        "lock",
+        "work/dag.json",
+        "simulate/*/*.npz",
+        "judge/*",
+        "draw/*",
+        "report/*",
+        "published.json",
+    ):
         with started(folder, moment) as process, contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
     regretlab(folder, "run")

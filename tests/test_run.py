@@ -38,8 +38,14 @@ class Page(HTMLParser):
 
 
 def test_the_tables_have_the_public_columns(finished):
-    regret, verdicts = rows(finished / "results/regret.csv"), rows(finished / "results/verdicts.csv")
-    assert ",".join(regret[0]) == "experiment,cell,learner,dimension,horizon,replicate,regret,regret_low"
+    regret, verdicts = (
+        rows(finished / "results/regret.csv"),
+        rows(finished / "results/verdicts.csv"),
+    )
+    assert (
+        ",".join(regret[0])
+        == "experiment,cell,learner,dimension,horizon,replicate,regret,regret_low"
+    )
     assert ",".join(verdicts[0]).startswith(
         "experiment,cell,claim,dimension,horizon,replicates,statistic,bound,baseline,gamma,rho,verdict,reason"
     )
@@ -65,9 +71,16 @@ def test_the_api_gives_the_numbers_of_the_dag(finished):
     results = rl.load(finished)
     for experiment in ("sphere", "ball"):
         again = rl.simulate(**results.settings(experiment), plugins=[finished / "mine.py"])
-        last = [row for row in rows(finished / "results/regret.csv") if row["experiment"] == experiment]
-        assert again.regret.regret.tolist() == [float(row["regret"]) for row in last[len(last) // 2 :]]
-        assert again.verdicts.bound[0] == results.verdicts.query("experiment == @experiment").bound.iloc[-1]
+        last = [
+            row for row in rows(finished / "results/regret.csv") if row["experiment"] == experiment
+        ]
+        assert again.regret.regret.tolist() == [
+            float(row["regret"]) for row in last[len(last) // 2 :]
+        ]
+        assert (
+            again.verdicts.bound[0]
+            == results.verdicts.query("experiment == @experiment").bound.iloc[-1]
+        )
 
 
 def test_an_unexpected_verdict_exits_1_with_a_report_and_odd_names_stay_text(study):
@@ -103,7 +116,11 @@ def test_the_latex_compiles_with_odd_names(tmp_path):
     folder = write_study(tmp_path, config + "style: {width: 3, font: times}\n")
     regretlab(folder, "run")
     paper = folder / "results" / "paper"
-    edit(paper / "example.tex", r"\end{document}", r"is:\regretlab{ball/linear-bound/verdict}\end{document}")
+    edit(
+        paper / "example.tex",
+        r"\end{document}",
+        r"is:\regretlab{ball/linear-bound/verdict}\end{document}",
+    )
     latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "example"]
     done = subprocess.run(latex, cwd=paper, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout

@@ -9,8 +9,9 @@ import scipy.stats
 
 import regretlab as rl
 from regretlab import sphere
-from regretlab.core.directions import circle_point
+from regretlab.core.directions import Directions, circle_point
 from regretlab.sphere.exp3 import net
+from regretlab.sphere.reduction import one_minus_exp
 
 ALGORITHM = {"learner": "explore-exploit"}
 SWITCHING = {
@@ -44,9 +45,9 @@ def excess(history, targets, losses):
 def test_the_kernel_matches_the_pseudocode_on_the_same_draws(learner):
     s = rl.setting(learner=learner, **SWITCHING)
     record, (targets, losses) = s.scored(s.play(range(3))), switching_rounds()
-    for r, rng in enumerate(s.cell.generators(range(3))):
+    for r, rngs in enumerate(zip(*s.cell.streams(range(3)), strict=True)):
         eta, restarts = 4000 ** (-1 / 3), learner == "doubling"
-        history = literal.algorithm_1(rng, 3, targets, losses, eta, 1.0, restarts)
+        history = literal.algorithm_1(*rngs, 3, targets, losses, eta, 1.0, restarts)
         mistakes = sum(u @ row[1] <= 0 for row, u in zip(history, targets, strict=True))
         assert record["regret"][r] == pytest.approx(excess(history, targets, losses), rel=1e-9)
         assert record["explorations"][r] == sum(row[3] for row in history)
@@ -57,8 +58,8 @@ def test_the_audit_finds_the_worst_of_every_round():
     s = rl.setting(**ALGORITHM, **SWITCHING, claims=["lemma-1"])
     record, (targets, losses) = s.play(range(4)), switching_rounds()
     gammas = {linear: 1 / 3, ramp: 0.4583333333333}
-    for r, rng in enumerate(s.cell.generators(range(4))):
-        history = literal.algorithm_1(rng, 3, targets, losses, s.eta, 1.0)
+    for r, rngs in enumerate(zip(*s.cell.streams(range(4)), strict=True)):
+        history = literal.algorithm_1(*rngs, 3, targets, losses, s.eta, 1.0)
         total, first, second = np.zeros(3), [], []
         for t, ((x, v, c, z), u, f) in enumerate(zip(history, targets, losses, strict=True), 1):
             allowed = 2 * s.L * np.linalg.norm(total) / (s.eta * (t - 1) / 3) if t > 1 else 2
@@ -72,7 +73,11 @@ def test_the_audit_finds_the_worst_of_every_round():
 
 @pytest.mark.parametrize(
     "loss, noise, d, mean, error",
-    [("linear", "none", 3, 2419.3, 2.1), ("linear", "sign", 10, 9734, 36), ("ramp", "sign", 10, 2392.6, 3.5)],
+    [
+        ("linear", "none", 3, 2419.3, 2.1),
+        ("linear", "sign", 10, 9734, 36),
+        ("ramp", "sign", 10, 2392.6, 3.5),
+    ],
 )
 def test_mean_regret_matches_independent_round_by_round_runs(loss, noise, d, mean, error):
     cell = {"loss": loss, "noise": noise, "dimension": d, "horizon": 1e5, "replicates": 1500}
@@ -97,10 +102,34 @@ def test_the_reduction_agrees_with_full_dimension_under_drift():
         assert scipy.stats.ks_2samp(first[name], second[name]).pvalue > 1e-3
 
 
+@pytest.mark.parametrize("d", [2, 3, 4, 10, 16, 18])
+def test_every_coordinate_of_a_direction_has_the_spheres_law(d):
+    directions, rng, points = Directions(d), np.random.default_rng(d), np.zeros((2000, d))
+    for point in points:
+        directions.refill(rng)
+        directions.take(point)
+    assert points[0] == pytest.approx(literal.direction(np.random.default_rng(d), d))
+    assert np.linalg.norm(points, axis=1) == pytest.approx(1, abs=1e-14)
+    law = scipy.stats.beta((d - 1) / 2, (d - 1) / 2, loc=-1, scale=2).cdf
+    for projection in (*points.T, points.sum(axis=1) / math.sqrt(d)):
+        assert scipy.stats.kstest(projection, law).pvalue > 1e-4
+
+
 def test_circle_points_are_exact_to_rounding():
     turns = np.linspace(0, 1, 1001)
     exact = np.column_stack([np.cos(2 * np.pi * (turns - 0.5)), np.sin(2 * np.pi * (turns - 0.5))])
     assert np.abs(np.array([circle_point(turn) for turn in turns]) - exact).max() < 4e-15
+
+
+def test_the_series_for_exp_is_exact_to_rounding():
+    points = -np.geomspace(1e-12, 200, 2000)
+    assert [one_minus_exp(x) for x in points] == pytest.approx(-np.expm1(points), rel=1e-14, abs=0)
+
+
+@pytest.mark.parametrize("d", [1, 5, 17, 18, 19, 20, 40])
+def test_dot(d):
+    a, b = np.random.default_rng(d).random((2, d))
+    assert rl.dot(a, b) == pytest.approx(a @ b, rel=1e-14)
 
 
 def test_a_learner_without_a_signal_keeps_its_answer():
@@ -121,8 +150,10 @@ def test_the_same_plays_give_the_same_regret_at_every_noise_level():
 
 
 def test_exp3_matches_the_pseudocode_on_the_same_draws():
-    s = rl.setting(learner={"name": "exp3", "resolution": 2}, loss="linear", dimension=3, horizon=2000)
-    [rng] = s.cell.generators(range(1))
+    s = rl.setting(
+        learner={"name": "exp3", "resolution": 2}, loss="linear", dimension=3, horizon=2000
+    )
+    _, [rng] = s.cell.streams(range(1))
     expected = literal.exp3(rng, s.learner.arms, 2000)
     assert s.scored(s.play(range(1)))["regret"][0] == pytest.approx(expected, rel=1e-9)
 

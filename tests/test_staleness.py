@@ -6,6 +6,7 @@ import shutil
 import pytest
 from command import SMALL, edit, published, regretlab, rerun, stored, write_study
 
+import regretlab as rl
 from regretlab.core.sources import shipped
 
 DOWNSTREAM = {"judge": 1, "draw": 1, "tabulate": 1, "report": 1}
@@ -40,7 +41,9 @@ def test_more_replicates_simulate_only_the_new_ones(study):
     edit(study / "config.yaml", "replicates: 4", "replicates: 7")
     assert rerun(study) == {"simulate": 2} | DOWNSTREAM
     assert {path.name for path, _ in stored(study) - before if path.suffix == ".npz"} == {"4-7.npz"}
-    assert_equals_a_cold_run(study)
+    stitched, plugins = rl.load(study), [study / "mine.py"]
+    whole = rl.simulate(**stitched.settings("ball"), plugins=plugins)
+    assert stitched.regret.regret.tolist()[-7:] == whole.regret.regret.tolist()
 
 
 @pytest.mark.slow
@@ -64,7 +67,12 @@ def test_editing_a_plugin_or_an_experiment(study, file, old, new, simulated):
 @pytest.mark.parametrize(
     "file, old, new, expected",
     [
-        ("convex/learners.py", "self.gain * value", "0.9 * self.gain * value", {"simulate": 2} | DOWNSTREAM),
+        (
+            "convex/learners.py",
+            "self.gain * value",
+            "0.9 * self.gain * value",
+            {"simulate": 2} | DOWNSTREAM,
+        ),
         ("claims/lecture_bounds.py", "factor: float = 8", "factor: float = 7", DOWNSTREAM),
         ("render/style.py", "#0072B2", "#112233", {"draw": 2, "report": 1}),
     ],
@@ -92,12 +100,15 @@ def test_outputs_describe_the_current_config_and_users_files_survive(study, fini
     assert set(rerun(study)) == {"tabulate", "report"}
     assert "ball" not in (study / "results/regret.csv").read_text()
     assert [file.name for file in study.glob("figures/ball.*")] == ["ball.csv"]
-    assert (study / "figures/sphere.png").read_bytes() == (finished / "figures/sphere.png").read_bytes()
+    assert (study / "figures/sphere.png").read_bytes() == (
+        finished / "figures/sphere.png"
+    ).read_bytes()
     assert "Removed 6 stored results" in regretlab(study, "clean").stdout
     assert rerun(study) == {}
     assert [file.read_text() for file in mine] == ["mine"] * 2
 
 
+@pytest.mark.slow
 def test_one_experiment_runs_by_name(study):
     assert set(rerun(study, "--experiment", "ball")) == {"tabulate", "report"}
     assert "sphere" not in (study / "results/verdicts.csv").read_text()

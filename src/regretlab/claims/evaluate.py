@@ -1,9 +1,11 @@
 """Applies any claim, built-in or a user's, to settings and their runs."""
 
+import functools
 import math
 from typing import Any
 
 import numpy as np
+import scipy
 
 from regretlab.core import evidence
 from regretlab.core.cell import Setting
@@ -16,6 +18,7 @@ from regretlab.core.types import Record
 BOUND_KINDS = ("expectation", "whp", "path")
 FURTHEST_HORIZON = 10**18
 _FEASIBLE = 1e-9
+_HORIZON_TOLERANCE = 0.005
 
 
 def describe(claim: Choice) -> dict[str, Any]:
@@ -85,21 +88,27 @@ def informative_from(claim: Choice, setting: Setting) -> float | None:
     """
     per_round = setting.baseline / setting.T
 
-    def informative(horizon: float) -> bool:
+    @functools.cache
+    def excess(log_horizon: float) -> float:
+        """The log of bound over baseline: nearly a line, so its root takes few steps."""
+        horizon = round(math.exp(log_horizon))
         try:
-            bound = bound_at(claim, setting.at(round(horizon)))
+            bound = bound_at(claim, setting if horizon == setting.T else setting.at(horizon))
         except InputError:  # a schedule need not exist at every horizon
-            return False
-        return bound is not None and bound < per_round * horizon
+            bound = None
+        if bound is None or per_round <= 0:
+            return 1.0
+        return math.log(min(max(bound / (per_round * horizon), 1e-9), 1e9)) or 1e-9
 
-    low = high = float(setting.T)
-    while not informative(high):
-        if high >= FURTHEST_HORIZON:
+    low = high = math.log(setting.T)
+    furthest = math.log(FURTHEST_HORIZON)
+    while excess(high) > 0:
+        if high >= furthest:
             return None
-        low, high = high, min(high * 1000, FURTHEST_HORIZON)
-    if low == high:
-        low = 1.0
-    while high > 1.01 * low and high > low + 1:
-        middle = math.sqrt(low * high)
-        low, high = (low, middle) if informative(middle) else (middle, high)
-    return float(round(high))
+        low, high = high, min(high + 10, furthest)
+    while excess(low) < 0:
+        if low <= 0:
+            return 1.0
+        low, high = max(low - 5, 0.0), low
+    root = scipy.optimize.brentq(excess, low, high, xtol=_HORIZON_TOLERANCE)
+    return float(math.ceil(math.exp(root + _HORIZON_TOLERANCE)))

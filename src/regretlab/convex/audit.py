@@ -23,7 +23,7 @@ def probe_theta(d: int) -> Array:
 
 class NoAudit:
     def draw(self, rng: Rng) -> None:
-        """Takes random numbers from a stream of its own, so that the game is the same without."""
+        """Takes random numbers, but not from the stream of the learner's directions."""
 
     def played(self, learner: Any, s: Array, point: Array, value: float, row: Array) -> None:
         """The learner has played this point, and not yet seen its value."""
@@ -55,7 +55,7 @@ class Audit(NoAudit):
         self.error_distance, self.error_dual_norm, self.error_leader = 0.0, 0.0, 0.0
 
     def draw(self, rng: Rng) -> None:
-        self.directions.draw(rng)
+        self.directions.refill(rng)
         self.radius = rng.random() ** (1 / len(self.u))
 
     def played(self, learner: Any, s: Array, point: Array, value: float, row: Array) -> None:
@@ -75,7 +75,7 @@ class Audit(NoAudit):
 
     def add_terms(self, point: Array, value: float, row: Array) -> None:
         """A1 to A4, with the smoothed loss estimated from one pair of opposite points."""
-        self.directions.shape(self.offset)
+        self.directions.take(self.offset)
         assign(self.offset, self.delta * self.radius, self.offset)
         matrices.solve_transposed(self.factor, self.offset, self.offset)
         at_play, at_w = self.smoothed(point, row), self.smoothed(self.w, row)

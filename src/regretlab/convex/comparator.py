@@ -1,4 +1,4 @@
-"""The best fixed point in hindsight, with a certificate of how close it is."""
+"""The best fixed point in hindsight, with a bracket on its loss."""
 
 import math
 from dataclasses import dataclass
@@ -11,9 +11,11 @@ from regretlab.core.losses import LossTable
 from regretlab.core.types import Array
 from regretlab.jit.layout import flatten
 
-TOLERANCE = 1e-8
+TOLERANCE = 1e-6
 """The widest bracket on the best mean loss a round."""
-_STEP = 1e-6
+# A difference quotient is off by about the step at a kink, and by rounding over the step anywhere.
+# This step balances the two near 1e-8, and the tolerance leaves room for both.
+_STEP = 1e-8
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,7 @@ def _ellipsoid_method(mean: MeanLoss, body: Body) -> Best:
     for _ in range(200 * d * d + 200):
         inside = body.outside(centre) <= 0
         if inside:
-            # The step shrinks with the ellipsoid, so that a kink does not blur the last cuts.
-            step = np.clip(1e-3 * np.abs(axes).max(), 1e-3 * _STEP, _STEP) * body.diameter
-            value, cut = mean.with_gradient(centre, step)
+            value, cut = mean.with_gradient(centre, _STEP * body.diameter)
         else:
             cut = body.normal(centre)
         image = cut @ axes
@@ -96,9 +96,9 @@ def _ellipsoid_method(mean: MeanLoss, body: Body) -> Best:
         if inside:
             point, upper = (centre, value) if value < upper else (point, upper)
             lower = max(lower, value - width)
-        if upper - lower <= TOLERANCE / 10:
+        if upper - lower <= _STEP:
             break
         shift = axes @ (image / width)
         centre = centre - shift / (d + 1)
         axes = grow * axes + (d / (d + 1) - grow) * np.outer(shift, image / width)
-    return Best(point, min(lower, upper - TOLERANCE), upper)
+    return Best(point, min(lower + _STEP, upper) - TOLERANCE, upper)

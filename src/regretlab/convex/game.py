@@ -29,12 +29,18 @@ def play(
         for lane in range(count):
             assign(games[lane].row, 1.0, losses[loss_at[stop]])
         for _ in range(stops[stop] - t):
-            # Random numbers come first, so that the second loop is pure arithmetic, for SIMD.
+            # The draws stand apart so that the rest is pure arithmetic, for SIMD. Short loops
+            # let the processor overlap one lane's square roots with the next one's.
             for lane in range(count):
-                games[lane].draw(generators[lane])
-                games[lane].audit.draw(generators[count + lane])
+                games[lane].draw(generators[lane], generators[count + lane])
             for lane in range(count):
-                games[lane].round()
+                games[lane].aim()
+            for lane in range(count):
+                games[lane].play()
+            for lane in range(count):
+                games[lane].score()
+            for lane in range(count):
+                games[lane].learn()
         t = stops[stop]
         while mark < len(marks) and marks[mark] == t:
             for lane in range(count):
@@ -45,13 +51,13 @@ def play(
 class OneValueGame:
     """One replicate. `total` adds up the losses at the points played."""
 
-    def __init__(self, learner: Any, body: Body, losses: LossTable) -> None:
+    def __init__(self, learner: Any, body: Body, losses: LossTable, alone: bool) -> None:
         d = len(body.w)
         self.learner, self.body, self.audit = learner, body, NoAudit()
         self.loss, self.row = losses.formula, losses.rows[0].copy()
-        self.directions, self.s = Directions(d), np.zeros(d)
+        self.directions, self.s = Directions(d, in_blocks=alone), np.zeros(d)
         self.point, self.other = np.zeros(d), np.zeros(d)
-        self.total, self.outside = 0.0, -1.0
+        self.value, self.other_value, self.total, self.outside = 0.0, 0.0, 0.0, -1.0
         self.trace = np.zeros(CHECKPOINTS)
         # In the plane, each checkpoint also keeps the learner's centre and its play.
         self.centre = getattr(learner, "w", self.point) if d == 2 else np.zeros(0)
@@ -59,9 +65,10 @@ class OneValueGame:
             self.centre = self.point
         self.plays = np.zeros((CHECKPOINTS, 2, len(self.centre)))
 
-    def draw(self, rng: Rng) -> None:
-        self.directions.draw(rng)
+    def draw(self, compass: Rng, rng: Rng) -> None:
+        self.directions.refill(compass)
         self.learner.draw(rng)
+        self.audit.draw(rng)
 
     def charge(self, point: Array, share: float) -> float:
         value = self.loss(point, self.row)
@@ -69,13 +76,19 @@ class OneValueGame:
         self.outside = max(self.outside, self.body.outside(point))
         return value
 
-    def round(self) -> None:
-        self.directions.shape(self.s)
+    def aim(self) -> None:
+        self.directions.take(self.s)
+
+    def play(self) -> None:
         self.learner.play(self.s, self.point)
-        value = self.charge(self.point, 1.0)
-        self.audit.played(self.learner, self.s, self.point, value, self.row)
-        self.learner.update(self.s, value)
-        self.audit.updated(self.learner, value)
+
+    def score(self) -> None:
+        self.value = self.charge(self.point, 1.0)
+
+    def learn(self) -> None:
+        self.audit.played(self.learner, self.s, self.point, self.value, self.row)
+        self.learner.update(self.s, self.value)
+        self.audit.updated(self.learner, self.value)
 
     def record(self, mark: int) -> None:
         self.trace[mark] = self.total
@@ -88,21 +101,29 @@ class OneValueGame:
 
 
 class TwoValueGame(OneValueGame):
-    def round(self) -> None:
-        self.directions.shape(self.s)
+    def play(self) -> None:
         self.learner.play(self.s, self.point, self.other)
-        self.learner.update(self.s, self.charge(self.point, 0.5), self.charge(self.other, 0.5))
+
+    def score(self) -> None:
+        self.value, self.other_value = self.charge(self.point, 0.5), self.charge(self.other, 0.5)
+
+    def learn(self) -> None:
+        self.learner.update(self.s, self.value, self.other_value)
 
 
 class GradientGame(OneValueGame):
     """The gradient is a central difference, so that a loss needs only its formula."""
 
-    def draw(self, rng: Rng) -> None:
+    def draw(self, compass: Rng, rng: Rng) -> None:
         self.learner.draw(rng)
 
-    def round(self) -> None:
+    def aim(self) -> None:
+        pass
+
+    def play(self) -> None:
         self.learner.play(self.point)
-        self.charge(self.point, 1.0)
+
+    def learn(self) -> None:
         for i in range(len(self.point)):
             centre = self.point[i]
             self.point[i] = centre + GRADIENT_STEP

@@ -114,7 +114,9 @@ class ConvexSetting(Setting):
         return {name: getattr(self, name) for name in names} | tuning
 
     def seconds(self) -> float:
-        nanoseconds: float = 3 + 5 * self.d if self.lanes > 1 else 30 + 9 * self.d
+        nanoseconds: float = (
+            3 + (6 if self.d % 2 else 4) * self.d if self.lanes > 1 else 30 + 9 * self.d
+        )
         if not self.body.side_by_side:
             nanoseconds += 100 + self.nu * self.d * (4 + self.d)
         if self.cell.audit:
@@ -124,7 +126,7 @@ class ConvexSetting(Setting):
     def play(self, replicates: range, steps: int | None = None, compiled: bool = True) -> Record:
         player = self._learner(faulty=True)
         kind = next(kind for base, kind in _GAMES.items() if isinstance(player, base))
-        match = kind(player, copy.deepcopy(self.body), self.losses)
+        match = kind(player, copy.deepcopy(self.body), self.losses, self.lanes == 1)
         if self.cell.audit:
             probe = self._learner(faulty=True)
             match.audit = Audit(match.body, match.loss, probe, self.delta, self.eta, self.u)
@@ -132,7 +134,7 @@ class ConvexSetting(Setting):
         stops = merged(self.losses.runs.ends, marks)
         stops = stops if steps is None else merged(np.minimum(stops, steps))
         arguments = (stops, self.losses.runs.at(stops), self.losses.rows, marks)
-        streams = [self.cell.generators(replicates, purpose) for purpose in (0, 1)]
+        streams = self.cell.streams(replicates)
         return runner.run(game.play, match, streams, arguments, self.lanes, compiled)
 
     def scored(self, record: Record) -> Record:

@@ -55,6 +55,10 @@ class Cell:
         seeds = (np.random.SeedSequence(entropy, spawn_key=(purpose, r)) for r in replicates)
         return [np.random.Generator(np.random.SFC64(seed)) for seed in seeds]
 
+    def streams(self, replicates: range) -> list[list[Rng]]:
+        """For each replicate, a generator for the directions and one for everything else."""
+        return [self.generators(replicates, purpose) for purpose in (0, 1)]
+
 
 class Setting(abc.ABC):
     """What a family computes from a cell. Claims read their symbols from it."""

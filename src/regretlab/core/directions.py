@@ -27,33 +27,97 @@ def circle_point(turn: float) -> tuple[float, float]:
 
 
 class Directions:
-    """`draw` takes the random numbers, and `shape` turns them into a unit vector."""
+    """A block of unit vectors. `draw` takes the random numbers and `shape` does the arithmetic.
 
-    def __init__(self, d: int) -> None:
-        self.size = d
-        self.turns = np.zeros(d // 2)
-        self.squares = np.ones(d // 2)
-        self.odd = np.zeros(d % 2)
+    The block's size changes nothing but the speed. It is 1 where replicates fill the SIMD lanes.
+    """
+
+    def __init__(self, d: int, in_blocks: bool = True) -> None:
+        block = max(1, min(128, 2048 // d)) if in_blocks else 1
+        self.size, self.used = d, block
+        self.turns, self.squares = np.zeros((d // 2, block)), np.ones((d // 2, block))
+        self.points, self.left = np.zeros((d, block)), np.zeros(block)
+
+    def by_spacings(self) -> bool:
+        """In a small even dimension, the squared radii are the gaps between sorted uniforms."""
+        return len(self.points) % 2 == 0 and len(self.points) <= 16
 
     def draw(self, rng: Rng) -> None:
-        for pair in range(len(self.turns)):
-            self.turns[pair] = rng.random()
-            if len(self.turns) + len(self.odd) > 1:
-                self.squares[pair] = 2 * rng.standard_exponential()
-        if len(self.odd):
-            self.odd[0] = rng.standard_normal()
+        d = len(self.points)
+        for j in range(len(self.left)):
+            for pair in range(len(self.turns)):
+                self.turns[pair, j] = rng.random()
+                if not self.by_spacings():
+                    self.squares[pair, j] = 2 * rng.standard_exponential()
+            if d % 2:
+                self.points[d - 1, j] = rng.standard_normal()
 
-    def shape(self, out: Array) -> None:
-        total = self.odd[0] * self.odd[0] if len(self.odd) else 0.0
+    def shape(self) -> None:
+        if self.by_spacings():
+            self.take_spacings()
+        else:
+            self.normalise()
         for pair in range(len(self.turns)):
-            total += self.squares[pair]
-        share = 1 / total
+            for j in range(len(self.left)):
+                self.place(
+                    pair, j, math.sqrt(self.squares[pair, j]) if len(self.points) > 2 else 1.0
+                )
+
+    def take_spacings(self) -> None:
+        pairs, block = self.squares.shape
+        for pair in range(
+            1, pairs
+        ):  # a draw's 53 bits make two uniforms, each mid-cell on its grid
+            for j in range(block):
+                scaled = self.turns[pair, j] * 2.0**26
+                whole = np.floor(scaled)
+                self.squares[pair, j] = (whole + 0.5) * 2.0**-26
+                self.turns[pair, j] = scaled - whole + 2.0**-28
+        for later in range(2, pairs):  # a sort without branches
+            for earlier in range(1, later):
+                for j in range(block):
+                    a, b = self.squares[earlier, j], self.squares[later, j]
+                    self.squares[earlier, j], self.squares[later, j] = min(a, b), max(a, b)
+        for pair in range(pairs):
+            for j in range(block):
+                end = self.squares[pair + 1, j] if pair + 1 < pairs else 1.0
+                self.squares[pair, j] = end - self.squares[pair, j] if pair else end
+
+    def normalise(self) -> None:
+        d, block = self.points.shape
+        for j in range(block):
+            self.left[j] = self.points[d - 1, j] * self.points[d - 1, j] if d % 2 else 0.0
         for pair in range(len(self.turns)):
-            radius = math.sqrt(self.squares[pair] * share) if len(out) > 2 else 1.0
-            cosine, sine = circle_point(self.turns[pair])
-            out[2 * pair], out[2 * pair + 1] = radius * cosine, radius * sine
-        if len(self.odd):
-            out[len(out) - 1] = self.odd[0] * math.sqrt(share)
+            for j in range(block):
+                self.left[j] += self.squares[pair, j]
+        for j in range(block):
+            self.left[j] = 1 / self.left[j]
+            if d % 2:
+                self.points[d - 1, j] *= math.sqrt(self.left[j])
+        for pair in range(len(self.turns)):
+            for j in range(block):
+                self.squares[pair, j] *= self.left[j]
+
+    def place(self, pair: int, j: int, radius: float) -> None:
+        cosine, sine = circle_point(self.turns[pair, j])
+        self.points[2 * pair, j], self.points[2 * pair + 1, j] = radius * cosine, radius * sine
+
+    def refill(self, rng: Rng) -> None:
+        """Call it before each `take`."""
+        if len(self.left) == 1:
+            self.draw(rng)
+        elif self.used == len(self.left):
+            self.draw(rng)
+            self.shape()
+            self.used = 0
+
+    def take(self, out: Array) -> None:
+        if len(self.left) == 1:
+            self.shape()
+        j = self.used if len(self.left) > 1 else 0
+        for i in range(len(out)):
+            out[i] = self.points[i, j]
+        self.used += 1
 
 
 def random_direction(rng: Rng, out: Array) -> None:

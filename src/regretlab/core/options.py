@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from regretlab.core.errors import InputError
+from regretlab.core.schedule import MAX_RUNS
 
 MAX_FILE_BYTES = 50_000_000
 
@@ -104,7 +105,7 @@ Proportion = Annotated[float, Within(ge=0, le=1)]
 Share = Annotated[float, Within(gt=0, le=1)]
 Probability = Annotated[float, Within(gt=0, lt=1)]
 Whole = Annotated[int, Within()]
-Count = Annotated[int, Within(ge=1, le=5_000_000)]
+Count = Annotated[int, Within(ge=1, le=MAX_RUNS)]
 # A list of numbers. A loss receives it as an array, filled up with zeros to the dimension.
 Vector = Annotated[
     Any,

@@ -164,6 +164,9 @@ def decorator(family: str, kind: str, given: int, /, **defaults: Any) -> Callabl
                 raise TypeError(unknown(f"argument of a {kind}", trait, defaults))
         if not callable(source):
             return functools.partial(decorate, name=source or name, **traits)
+        source = getattr(source, "py_func", source)  # compiling is not the user's job
+        if kind == "loss" and (not inspect.isfunction(source) or source.__code__.co_kwonlyargcount):
+            raise TypeError("a loss is a plain function, without keyword-only parameters")
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", source.__name__).lower()
         source._definition = Definition(
             family, kind, name or words, source, given, defaults | traits

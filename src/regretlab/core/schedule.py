@@ -9,7 +9,7 @@ import numpy as np
 from regretlab.core.errors import InputError
 from regretlab.core.types import Array, Integers
 
-MAX_RUNS = 5_000_000
+MAX_RUNS = 2_000_000
 CHECKPOINTS = 48
 
 
@@ -40,8 +40,8 @@ class Runs:
 
     def compact(self) -> tuple["Runs", Integers]:
         """The same runs over only the items in use, and which those are."""
-        used, index = np.unique(self.index, return_inverse=True)
-        return Runs(self.ends, index), used
+        in_use = np.bincount(self.index) > 0
+        return Runs(self.ends, np.cumsum(in_use)[self.index] - 1), np.flatnonzero(in_use)
 
     def at(self, rounds: Integers) -> Integers:
         """The item in use at each of these rounds."""

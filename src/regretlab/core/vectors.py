@@ -10,8 +10,14 @@ from regretlab.core.types import Array
 
 def dot(a: Array, b: Array) -> float:
     """The inner product over the length of `a`."""
-    total = a[0] * b[0]
-    for i in range(1, len(a)):
+    total, start = a[0] * b[0], 1
+    if len(a) > 16:  # four sums at a time, since each addition waits for the one before
+        second, third, fourth, start = 0.0, 0.0, 0.0, len(a) - (len(a) - 1) % 4
+        for i in range(1, start, 4):
+            total, second = total + a[i] * b[i], second + a[i + 1] * b[i + 1]
+            third, fourth = third + a[i + 2] * b[i + 2], fourth + a[i + 3] * b[i + 3]
+        total += second + third + fourth
+    for i in range(start, len(a)):
         total += a[i] * b[i]
     return total
 

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from regretlab.core.errors import InputError
-from regretlab.core.types import Record, Rng
+from regretlab.core.types import Array, Record, Rng
 from regretlab.jit.layout import Layout, Slot, flatten, read
+
+_SLOTS_READ_AT_ONCE = 1_000_000
 
 
 def run(
@@ -24,28 +26,41 @@ def run(
     Each entry of `streams` has one generator for each replicate.
     """
     layout, start = flatten(game)
-    records = []
-    for first in range(0, len(streams[0]), lanes):
+    if compiled:
+        from regretlab.jit.kernel import kernel  # Numba is slow to import
+        from regretlab.jit.streams import addresses
+
+        machine_code = kernel(loop, layout, lanes)
+
+    def final_slots(first: int) -> Array:
         generators = [rng for stream in streams for rng in stream[first : first + lanes]]
         count = len(generators) // len(streams)
         if compiled:
-            if not first:
-                from regretlab.jit.kernel import kernel  # Numba is slow to import
-                from regretlab.jit.streams import addresses
-
-                machine_code = kernel(loop, layout, lanes)
-            columns = np.repeat(start[:, None], lanes, axis=1)
+            columns = _side_by_side(start, lanes)
             machine_code(columns, addresses(generators), count, *arguments)
-            slots = columns.T[:count]
-        else:
-            games = [copy.deepcopy(game) for _ in range(count)]
-            loop(games, generators, count, *arguments)
-            finished = [flatten(one) for one in games]
-            _require_same_layout(layout, finished[0][0])
-            slots = np.array([row for _, row in finished])
+            return columns.T[:count]
+        games = [copy.deepcopy(game) for _ in range(count)]
+        loop(games, generators, count, *arguments)
+        finished = [flatten(one) for one in games]
+        _require_same_layout(layout, finished[0][0])
+        return np.array([row for _, row in finished])
+
+    calls, records = range(0, len(streams[0]), lanes), []
+    at_once = max(1, _SLOTS_READ_AT_ONCE // (len(start) * lanes))
+    for call in range(0, len(calls), at_once):
+        slots = np.vstack([final_slots(first) for first in calls[call : call + at_once]])
         measured = game.measured(read(layout, slots))
         records.append({name: values.copy() for name, values in measured.items()})
     return {name: np.concatenate([record[name] for record in records]) for name in records[0]}
+
+
+def _side_by_side(slots: Array, lanes: int) -> Array:
+    """A column of slots for each lane, aligned so that no SIMD load straddles a cache line."""
+    memory = np.empty(len(slots) * lanes + 8)
+    skip = -memory.ctypes.data % 64 // 8
+    columns = memory[skip : skip + len(slots) * lanes].reshape(-1, lanes)
+    columns[:] = slots[:, None]
+    return columns
 
 
 def _require_same_layout(before: Layout, after: Layout) -> None:

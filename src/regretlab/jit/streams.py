@@ -18,14 +18,17 @@ from regretlab.core.types import Integers, Rng
 _FIELDS = ("state", "next_uint64", "next_uint32", "next_double")
 _GENERATOR = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
 _BIT_GENERATOR = types.NumPyRandomBitGeneratorType("bit_generator")
+_unwrap = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
 
 
 def addresses(generators: Sequence[Rng]) -> Integers:
     """The table. It is valid for as long as the generators live."""
-    interfaces = [generator.bit_generator.ctypes for generator in generators]
     # The first four words of NumPy's public `bitgen_t` are exactly these fields.
     words = ctypes.c_int64 * len(_FIELDS)
-    return np.array([words.from_address(face.bit_generator.value)[:] for face in interfaces])
+    structs = (_unwrap(one.bit_generator.capsule, b"BitGenerator") for one in generators)
+    return np.array([words.from_address(address)[:] for address in structs])
 
 
 class StreamsType(types.Type):

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from regretlab.core.errors import InputError, under, unknown
+from regretlab.core.fingerprint import Memo
 from regretlab.core.options import Count, DataFile, File
 from regretlab.core.schedule import split
 from regretlab.core.types import Array
@@ -14,6 +15,7 @@ from regretlab.sphere.environments import Targets
 from regretlab.sphere.interface import targets
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
+_read = Memo()
 
 
 @targets("csv", dimension=True)
@@ -27,7 +29,10 @@ def from_csv(
 ) -> Targets:
     """The rows of a CSV file, cycled in order over at most `steps` equal runs."""
     with under("file"):
-        values, signs, lines = read_examples(file, label, features)
+        key = (file.digest, label, str(features))
+        if key not in _read:
+            _read[key] = read_examples(file, label, features)
+        values, signs, lines = _read[key]
         values = _standardised(values) if standardise else values
         for line in lines[~values.any(axis=1)]:
             raise InputError(f"{file.name}, row {line}: every feature column is zero")

@@ -30,9 +30,10 @@ def play(
     losses: Array,
     marks: Integers,
 ) -> None:
-    game, rng, mark = games[0], generators[0], 0
-    game.directions.draw(rng)
-    game.directions.shape(game.learner.x)
+    # Directions are drawn ahead in blocks, so they have a stream of their own.
+    game, compass, rng, mark = games[0], generators[0], generators[1], 0
+    game.directions.refill(compass)
+    game.directions.take(game.learner.x)
     game.draw_wait(rng)
     for stop in range(len(stops)):
         game.enter(targets[target_at[stop]], losses[loss_at[stop]], loss_at[stop])
@@ -41,7 +42,7 @@ def play(
                 game.learner.restart()
                 game.learner.epoch_end = max(game.learner.epoch_end, game.t + 1)
                 game.draw_wait(rng)
-            game.advance(rng, min(stops[stop], game.learner.epoch_end))
+            game.advance(compass, rng, min(stops[stop], game.learner.epoch_end))
         while mark < len(marks) and marks[mark] == game.t:
             game.trace[mark] = game.exploring + game.exploiting
             mark += 1
@@ -80,7 +81,7 @@ class Game:
             self.mean_wait = -1 / math.log1p(-max(self.eta, 1e-300)) if self.eta < 1 else 0.0
         self.wait = int(min(rng.standard_exponential() * self.mean_wait, 1e18))
 
-    def advance(self, rng: Rng, end: int) -> None:
+    def advance(self, compass: Rng, rng: Rng, end: int) -> None:
         x = self.learner.x
         while self.t < end:
             left = 1 if len(self.observes) else end - self.t
@@ -95,18 +96,18 @@ class Game:
             self.t += quiet
             self.wait -= quiet
             if explores:
-                self.explore(rng, value)
+                self.explore(compass, rng, value)
             elif len(self.observes):
                 self.learner.observe(self.noise.feedback(rng, value))
             x = self.learner.x
 
-    def explore(self, rng: Rng, value_of_x: float) -> None:
+    def explore(self, compass: Rng, rng: Rng, value_of_x: float) -> None:
         if len(self.picks_direction):
             self.learner.explore(rng, self.v)
             self.longest = max(self.longest, dot(self.v, self.v))
         else:
-            self.directions.draw(rng)
-            self.directions.shape(self.v)
+            self.directions.refill(compass)
+            self.directions.take(self.v)
         z = dot(self.u, self.v)
         value = self.loss(z, self.row)
         feedback = self.noise.feedback(rng, value)

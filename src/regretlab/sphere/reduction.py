@@ -9,8 +9,10 @@ import math
 
 import numpy as np
 
-from regretlab.core.directions import Directions, circle_point
+from regretlab.core.directions import Directions
 from regretlab.core.types import Array, Rng
+
+_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(7, 0, -1))
 
 
 class ReducedDirections(Directions):
@@ -18,8 +20,7 @@ class ReducedDirections(Directions):
 
     def __init__(self, d: int, span: int) -> None:
         pairs = span // 2 + 1
-        self.size = 2 * pairs + 1
-        self.turns, self.squares = np.zeros(pairs), np.zeros(pairs)
+        super().__init__(2 * pairs + 1)
         # With m dimensions left, a pair leaves a Beta(m/2 - 1, 1) share of the squared length.
         self.rates = -2 / (d - 2 - 2 * np.arange(pairs))
 
@@ -28,18 +29,35 @@ class ReducedDirections(Directions):
         return 2 * (span // 2 + 1) + 1 < d
 
     def draw(self, rng: Rng) -> None:
-        for pair in range(len(self.turns)):
-            self.turns[pair] = rng.random()
-            self.squares[pair] = math.exp(self.rates[pair] * rng.standard_exponential())
+        for j in range(len(self.left)):
+            for pair in range(len(self.turns)):
+                self.turns[pair, j] = rng.random()
+                self.squares[pair, j] = rng.standard_exponential()
 
-    def shape(self, out: Array) -> None:
-        left = 1.0
+    def shape(self) -> None:
+        size, block = self.points.shape
+        for j in range(block):
+            self.left[j] = 1.0
         for pair in range(len(self.turns)):
-            radius = math.sqrt(left * (1 - self.squares[pair]))
-            cosine, sine = circle_point(self.turns[pair])
-            out[2 * pair], out[2 * pair + 1] = radius * cosine, radius * sine
-            left *= self.squares[pair]
-        out[len(out) - 1] = math.sqrt(left)
+            for j in range(block):
+                taken = self.left[j] * one_minus_exp(self.rates[pair] * self.squares[pair, j])
+                self.left[j] -= taken
+                self.squares[pair, j] = math.sqrt(taken)
+            for j in range(block):
+                self.place(pair, j, self.squares[pair, j])
+        for j in range(block):
+            self.points[size - 1, j] = math.sqrt(self.left[j])
+
+
+def one_minus_exp(x: float) -> float:
+    """1 - exp(x) for x <= 0, by a series for x/128 and seven doublings. libm's has no SIMD form."""
+    small, series = max(x, -40.0) / 128, _EXP_SERIES[0]
+    for n in range(1, len(_EXP_SERIES)):
+        series = series * small + _EXP_SERIES[n]
+    result = -small * series
+    for _ in range(7):
+        result *= 2 - result
+    return result
 
 
 def fold(w: Array, span: int) -> None:

@@ -161,7 +161,7 @@ class SphereSetting(Setting):
         hold = 5 + size + (30 + 5 * size) * self.cell.audit
         steps = self.T if overrides(player, "observe") else explorations
         runs = len(self.target_runs.ends) + len(self.losses.runs.ends)
-        return 1e-4 + 1e-9 * (explorations * (15 + 6 * size) + (steps + runs) * hold)
+        return 1e-4 + 1e-9 * (explorations * (12 + 4 * size) + (steps + runs) * hold)
 
     def play(self, replicates: range, steps: int | None = None, compiled: bool = True) -> Record:
         player, span = self._learner(faulty=True), self.vectors.shape[1]
@@ -180,9 +180,7 @@ class SphereSetting(Setting):
             stops = merged(np.minimum(stops[:steps], int(steps / pace)))
         schedule = (stops, self.target_runs.at(stops), self.losses.runs.at(stops))
         arguments = (*schedule, np.ascontiguousarray(self.vectors), self.losses.rows, marks)
-        return runner.run(
-            game.play, match, [self.cell.generators(replicates)], arguments, 1, compiled
-        )
+        return runner.run(game.play, match, self.cell.streams(replicates), arguments, 1, compiled)
 
     def scored(self, record: Record) -> Record:
         excess = record["exploring"] + record["exploiting"]

@@ -26,17 +26,11 @@ def judge(
     for entries in series:
         fault = entries[0].cell.fault
         shared = {"fault": fault and fault.name, "series": entries[0].series}
-        settings = [entry.cell.setting() for entry in entries]
-        runs = [
-            setting.scored(load(entry)) if entry.replicates else {}
-            for entry, setting in zip(entries, settings, strict=True)
-        ]
-        cells += [shared | _cell(*one) for one in zip(entries, settings, runs, strict=True)]
-        for claim in claims:
-            with under("claims"), blame([claim.definition]):
-                checks += [shared | check for check in _checks(claim, entries, settings, runs)]
+        own_cells, own_checks, regrets = _series(entries, claims, load)
+        cells += [shared | cell for cell in own_cells]
+        checks += [shared | check for check in own_checks]
         if len(entries) > 1 and entries[0].replicates and not fault:
-            fit = evidence.fitted_rate([s.T for s in settings], [run["regret"] for run in runs])
+            fit = evidence.fitted_rate([entry.cell.horizon for entry in entries], regrets)
             rates.append(shared | {"slope": fit.value, "half_width": fit.half_width})
     faults = {entries[0].cell.fault for entries in series}
     return plain(
@@ -49,6 +43,41 @@ def judge(
             "rates": rates,
         }
     )
+
+
+def _series(
+    entries: list[Entry], claims: list[Choice], load: Callable[[Entry], Record]
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]], list[Any]]:
+    """Cell by cell, since a long schedule is large. Only a rate needs them all at once."""
+    rates = [claim for claim in claims if claim.traits["form"] == "rate"]
+    cells, regrets, settings, runs = [], [], list[Setting](), list[Record]()
+    checks: dict[Choice, list[dict[str, Any]]] = {claim: [] for claim in claims}
+    for entry in entries:
+        setting = entry.cell.setting()
+        run = setting.scored(load(entry)) if entry.replicates else {}
+        cells.append(_cell(entry, setting, run))
+        regrets.append(run.get("regret"))
+        settings, runs = ([*settings, setting], [*runs, run]) if rates else ([setting], [run])
+        for claim in claims:
+            if claim not in rates:
+                checks[claim].append(_check(claim, entry.label, entry, [setting], [run]))
+    last = entries[-1]
+    for claim in claims:
+        if claim in rates:
+            checks[claim].append(_check(claim, last.series, last, settings, runs))
+        elif claim.traits["form"] == "bound" and not last.cell.fault:
+            with under("claims"), blame([claim.definition]):
+                horizon = informative_from(claim, settings[-1])
+            checks[claim] = [check | {"informative_from": horizon} for check in checks[claim]]
+    return cells, sum(checks.values(), []), regrets
+
+
+def _check(
+    claim: Choice, label: str, last: Entry, settings: list[Setting], runs: list[Record]
+) -> dict[str, Any]:
+    place = {"claim": claim.name, "cell": label, "last_cell": last.label}
+    with under("claims"), blame([claim.definition]):
+        return place | evaluate(claim, settings, runs)
 
 
 def _cell(entry: Entry, setting: Setting, runs: Record) -> dict[str, Any]:
@@ -73,23 +102,6 @@ def _cell(entry: Entry, setting: Setting, runs: Record) -> dict[str, Any]:
         }
         found["picture"] = setting.picture(runs)
     return found
-
-
-def _checks(
-    claim: Choice, entries: list[Entry], settings: list[Setting], runs: list[Record]
-) -> list[dict[str, Any]]:
-    form, last = claim.traits["form"], entries[-1]
-    if form == "rate":
-        place = {"claim": claim.name, "cell": last.series, "last_cell": last.label}
-        return [place | evaluate(claim, settings, runs)]
-    wanted = form == "bound" and not last.cell.fault
-    horizon = informative_from(claim, settings[-1]) if wanted else None
-    return [
-        {"claim": claim.name, "cell": entry.label, "last_cell": entry.label}
-        | {"informative_from": horizon}
-        | evaluate(claim, [setting], [run])
-        for entry, setting, run in zip(entries, settings, runs, strict=True)
-    ]
 
 
 def plain(value: Any) -> Any:

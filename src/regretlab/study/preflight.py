@@ -1,13 +1,16 @@
 """Tries a user's parts on a few rounds, so that a mistake shows before the long run."""
 
+import copy
 import json
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from regretlab.claims.evaluate import evaluate
 from regretlab.core.cell import Cell, Setting
+from regretlab.core.directions import sphere_points
 from regretlab.core.errors import InputError, under
 from regretlab.core.text import short
 from regretlab.core.types import Record
@@ -47,6 +50,8 @@ def try_out(experiment: Experiment, is_new: Callable[[Cell], bool] = lambda cell
     for cell in trials.values():
         setting = checked_setting(cell)
         with blame(cell.definitions()):
+            if cell.parts["learner"].traits.get("symmetric"):
+                _try_symmetry(setting)
             _try_game(setting)
     series = experiment.series()[0][-2:]
     users_learner = written_by_user([series[0].cell.parts["learner"].definition])
@@ -64,6 +69,23 @@ def try_out(experiment: Experiment, is_new: Callable[[Cell], bool] = lambda cell
                     s.scored(s.play(range(2), _COMPARED_STEPS, compiled=False)) for s in settings
                 ]
                 evaluate(claim, settings, runs)
+
+
+def _try_symmetry(setting: Any) -> None:
+    """The same updates in three coordinates, and turned into all d, must give the same w."""
+    full, rng = copy.deepcopy(setting.learner), np.random.default_rng(0)
+    arrays = {name for name, value in vars(full).items() if np.ndim(value)}
+    if arrays - {"x"} != {"w"}:
+        raise InputError("symmetric=True needs its whole state in one vector, self.w", "learner")
+    axes = np.linalg.qr(rng.standard_normal((setting.d, min(setting.d, 3))))[0]
+    small = copy.deepcopy(full)
+    small.w, small.x, full.x = full.w[: axes.shape[1]].copy(), axes[0] * 0, axes[:, 0] * 0
+    for v in sphere_points(rng, STEPS, axes.shape[1]):
+        small.update(v, -v[0])
+        full.update(axes @ v, -v[0])
+    if not np.allclose(np.append(full.w, full.x), np.append(axes @ small.w, axes @ small.x)):
+        problem = "it declares symmetric=True, but its update depends on the axes or on len(v)"
+        raise InputError(problem, "learner")
 
 
 def _try_game(setting: Setting) -> None:
