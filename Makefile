@@ -6,7 +6,7 @@ BIN := .venv/bin
 UV := .uv/bin/uv
 SYNC := $(UV) sync --quiet --locked --inexact --python .uv/bin/python
 
-.PHONY: all setup test lint bench notebooks
+.PHONY: all setup test test-slow lint bench notebooks
 
 all: setup
 	@$(BIN)/python -m regretlab run $(ARGS)
@@ -29,6 +29,9 @@ endif
 
 test: setup
 	$(BIN)/python -m pytest -n auto
+
+test-slow: setup
+	$(BIN)/python -m pytest -n auto -m slow
 
 lint: setup
 	$(BIN)/ruff check .

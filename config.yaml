@@ -1,6 +1,11 @@
 # yaml-language-server: $schema=docs/config.schema.json
 # The shipped study. docs/config.md explains every key, and `regretlab list` every name.
 title: Two sources on bandit regret, checked statement by statement
+about: >-
+  This study simulates the settings of Zhang, Yang, Jin and Zhou, "Online Bandit Learning for a
+  Special Class of Non-convex Losses" (AAAI 2015), and of Haipeng Luo's Lecture 18, "Bandit Convex
+  Optimization". It tests their theorems, each step of their proofs, and five side remarks on which
+  no theorem depends.
 seed: 2015
 plugins: []
 notebooks:
@@ -107,8 +112,8 @@ experiments:
     learner: {name: barrier-ftrl, tuning: linear}
     loss: linear
     dimension: 2
-    horizon: [1e5, 1e6, 1e7]
-    replicates: 32
+    horizon: [1e4, 1e5, 1e6, 1e7]
+    replicates: 128
     claims: [linear-bound, bco-rate]
   smooth-tuning-on-distance:
     section: Lipschitz against smooth
@@ -154,6 +159,7 @@ experiments:
     horizon: 1e8
     replicates: 64
     claims: [proposition-2, lemma-1, lemma-3]
+    draw: false
   lecture-proof:
     section: The lecture's proof
     about: >-
@@ -171,7 +177,7 @@ experiments:
   counter-example:
     section: Side remarks under test
     about: >-
-      None of the theorems above depends on the remarks in this section. The first says that
+      No theorem depends on the remarks in this section. The first says that
       Theorem 3 extends to changing losses. But the learner follows the mean of the targets weighted
       by gamma. Here the usual target comes with a faint loss and its rare opposite with a strong
       one, which draws the learner to the wrong side.
@@ -253,7 +259,6 @@ experiments:
       T^alpha. The paper's alpha = 1/3 remains the default. An upper and a lower bound pin the
       regret from both sides.
     learner:
-      - {name: explore-exploit, alpha: 1/4}
       - {name: explore-exploit, alpha: 1/3}
       - {name: explore-exploit, alpha: 5/12}
       - {name: explore-exploit, alpha: 1/2}
@@ -261,8 +266,8 @@ experiments:
       - {name: explore-exploit, alpha: 2/3}
     loss: linear
     dimension: 3
-    horizon: [1e6, 1e7, 1e8, 1e9]
-    replicates: 32
+    horizon: [1e7, 1e8, 1e9, 1e10]
+    replicates: 64
     claims: [root-t-bound, exploration-floor]
   alignment:
     section: Sharper results for the same learner
@@ -272,13 +277,14 @@ experiments:
     horizon: 1e6
     replicates: 6000
     claims: [alignment-law]
+    draw: false
 
   # ---- Planted faults ----
   faults-one-target:
     section: Can the checks fail?
     about: >-
       Each fault is planted alone and run through the same engine, random numbers and claims as the
-      right learner. The horizons are long enough for the theorems not to be vacuous.
+      right learner.
     learner: explore-exploit
     loss: linear
     dimension: 3
@@ -423,7 +429,7 @@ experiments:
     dimension: [1, 2, 4, 8, 16]
     horizon: 1e6
     replicates: 16
-    claims: [sharp-bound, smooth-bound]
+    claims: [sharp-bound, {name: smooth-bound, expect: vacuous}]
   ball-and-box:
     section: Other bodies, and losses that change
     about: >-
@@ -496,8 +502,7 @@ figures:
     experiments: [lipschitz, smooth-tuning-on-distance, smooth, lipschitz-tuning-on-quadratic]
     bounds: false
   paper-proof: {kind: proof, experiments: paper-proof, where: {dimension: 10}}
-  exploration-and-exploitation:
-    {kind: split, experiments: [paper-proof, paper-proof-varying-loss], where: {dimension: 10}}
+  exploration-and-exploitation: {kind: split, experiments: paper-proof, where: {dimension: 10}}
   lecture-proof: {kind: proof, experiments: lecture-proof}
   five-terms: {kind: split, experiments: lecture-proof}
   counter-example: {kind: share, experiments: counter-example, claim: theorem-3-varying-loss}
@@ -505,8 +510,7 @@ figures:
   root-t: {experiments: root-t}
   gamma: {kind: gamma, experiments: gamma}
   exploration-exponent:
-    {kind: exponents, experiments: [exploration-exponent, alignment], x: learner.alpha,
-     guides: [1/2, 2/3]}
+    {kind: exponents, experiments: exploration-exponent, bounds: false, guides: [1/2, 2/3]}
   faults-sphere:
     kind: faults
     experiments: [faults-one-target, faults-every-round, faults-varying-loss, faults-drift]

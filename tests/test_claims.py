@@ -158,6 +158,12 @@ def test_the_horizon_from_which_a_bound_says_something_is_where_it_meets_the_bas
     assert math.isclose(at, row.informative_from, rel_tol=0.01) and at < row.informative_from
 
 
+def test_a_rate_is_not_refuted_by_horizons_too_short_for_it():
+    cell = SPHERE | {"noise": "sign", "dimension": 10, "horizon": [1e5, 1e7]}
+    [row] = rl.check("two-thirds-rate", **cell).itertuples()
+    assert row.verdict == "not-applicable" and "long enough" in row.reason
+
+
 def test_too_few_replicates_say_how_many_would_do():
     [row] = rl.check("theorem-1", **SPHERE, horizon=1e7, replicates=5).itertuples()
     assert row.verdict == "inconclusive" and "29 replicates" in row.reason

@@ -89,7 +89,7 @@ def test_an_unexpected_verdict_exits_1_with_a_report_and_odd_names_stay_text(stu
     done = regretlab(study, "run", status=1)
     assert "FAILED" in done.stdout and "report.html" in done.stdout
     page = Page((study / "results/report.html").read_text(encoding="utf-8"))
-    assert ODD in page.text and "b" not in page.tags and "generous is violated" in page.text
+    assert ODD in page.text and "b" not in page.tags and "1 claim is violated" in page.text
     assert rows(study / "results/verdicts.csv")[0]["experiment"] == f"'{ODD}"
     [failed] = ElementTree.parse(study / "results/junit.xml").findall(".//testcase[failure]")
     assert failed.attrib == {"classname": ODD, "name": "generous"}

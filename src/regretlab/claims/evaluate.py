@@ -53,15 +53,20 @@ def evaluate(claim: Choice, settings: list[Setting], runs: list[Record]) -> dict
         outside = max(float(run["outside"].max()) for run in runs)
         numbers = f"outside by {short(outside)}" if outside > _FEASIBLE else "none outside"
         assumed.append(Assumption("every play is feasible", not outside > _FEASIBLE, numbers))
+    found = None
+    if all(one.met for one in assumed):
+        found = (
+            _against_regret(claim, settings[0], runs[0])
+            if form == "bound"
+            else claim(subject, measured)
+        )
+        if isinstance(found, Assumption) and not found.met:  # one that only the runs can show
+            assumed.append(found)
     failed = [f"{one.text} ({one.numbers})" for one in assumed if not one.met]
     if failed:
         found = Evidence(math.nan, math.nan, 1.0, False, f"it assumes that {', and '.join(failed)}")
-    elif form == "bound":
-        found = _against_regret(claim, settings[0], runs[0])
-    else:
-        found = claim(subject, measured)
-        if not isinstance(found, Evidence):
-            raise InputError(f"{claim.name} must return the result of a test in regretlab.evidence")
+    if not isinstance(found, Evidence):
+        raise InputError(f"{claim.name} must return the result of a test in regretlab.evidence")
     baseline = settings[0].baseline if form == "bound" else None
     return vars(found) | {
         "applies": not failed,

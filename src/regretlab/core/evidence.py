@@ -54,12 +54,17 @@ def with_probability(values: Array, bound: float, p: float, low: Array | None = 
     supports = scipy.special.bdtr(np.floor(above / n * sizes), sizes, p) <= SUPPORT
     against = scipy.special.bdtrc(np.floor(surely_above / n * sizes) - 1, sizes, p)
     settled = sizes[supports | (against <= _STRICT_LEVEL)]
+    # The end of the bracket that could decide the claim is the one reported.
+    count, shown = (
+        (surely_above, values if low is None else low) if surely_above > p * n else (above, values)
+    )
     return Evidence(
-        statistic=float(np.max(values)),
+        statistic=float(np.max(shown)),
         bound=bound,
         p_value=float(scipy.special.bdtrc(surely_above - 1, n, p)),
         supported=bool(scipy.special.bdtr(above, n, p) <= SUPPORT),
-        reason=f"{above} of {plural(n, 'replicate')} above the bound; a share of {short(p)} may be",
+        reason=f"{count} of {plural(n, 'replicate')} above the bound,"
+        f" where a share of {short(p)} is allowed",
         needed=int(settled[0]) if len(settled) else None,
     )
 
@@ -68,13 +73,14 @@ def on_every_path(values: Any, bound: float, tolerance: float = 0.0, low: Any = 
     """values <= bound without exception, up to rounding. A computed number is one path."""
     worst = float(np.max(values))
     surely = worst if low is None else float(np.max(low))
+    shown = surely if surely > bound + tolerance else worst
     allowance = f", with {short(tolerance)} for rounding" if tolerance else ""
     return Evidence(
-        statistic=worst,
-        bound=bound,
+        statistic=shown,
+        bound=bound or tolerance,
         p_value=float(surely <= bound + tolerance),
         supported=worst <= bound + tolerance,
-        reason=f"at worst {short(worst)} against {short(bound)}{allowance}",
+        reason=f"at worst {short(shown)} against {short(bound)}{allowance}",
     )
 
 
@@ -120,10 +126,15 @@ def in_expectation(
     limits = (bound, math.inf) if at_least else (-math.inf, bound)
     ends = [Estimate.of_mean(values), Estimate.of_mean(values if low is None else low)]
     hardest, easiest = reversed(ends) if at_least else ends
-    reason = f"mean {short(hardest.value)} ± {short(hardest.half_width, 2)}"
+    shown = hardest if limits[0] <= easiest.value <= limits[1] else easiest
+    reason = f"mean {short(shown.value)} ± {short(shown.half_width, 2)}"
     reason += f" against {'at least ' if at_least else ''}{short(bound)}"
+    found = shown.within(*limits, bound, reason)
+    straddles = (limits[0] <= hardest.value <= limits[1]) != (
+        limits[0] <= easiest.value <= limits[1]
+    )
     p_value = easiest.within(*limits, bound, reason).p_value
-    return dataclasses.replace(hardest.within(*limits, bound, reason), p_value=p_value)
+    return dataclasses.replace(found, p_value=p_value, needed=None if straddles else found.needed)
 
 
 def identity(

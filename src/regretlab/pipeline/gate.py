@@ -24,7 +24,7 @@ def gate(dag: Dag) -> int:
         numbers = [short(claim.telling[key]) for key in ("statistic", "bound")]
         cells = [claim.verdict, *numbers, str(len(claim.checks)), note]
         table.add_row(Text(claim.claim), *cells, style=None if claim.met else "red")
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, width=120)
     console.print(
         table if outcome.claims else "The config names no claims, so nothing was checked."
     )

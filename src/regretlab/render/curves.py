@@ -29,6 +29,7 @@ def regret_rows(view: View, curves: dict[str, list[Row]], x: str) -> list[Row]:
                 "regret": float(np.mean(cell["regret"])),
             }
             row |= {"regret_5%": float(low), "regret_95%": float(high)}
+            row["regret_low"] = float(np.mean(cell["regret_low"]))
             if view.spec["bounds"]:
                 row["baseline"] = cell["facts"]["baseline"]
                 bounds = view.bounds(cell)
@@ -55,12 +56,29 @@ def draw_regret(ax: Axes, frame: pd.DataFrame, x: str) -> Entries:
         band = {"color": style.look(index)["color"], "alpha": 0.22, "linewidth": 0}
         ax.fill_between(curve[x], curve["regret_5%"], curve["regret_95%"], **band)
         entries.append((line(ax, curve, x, "regret", index), style.literal(str(label))))
-    return entries
+    return [(entries[0][0], "measured regret")] if len(entries) == 1 else entries
+
+
+def is_bracketed(frame: pd.DataFrame) -> bool:
+    """Whether the comparator's bracket is wide enough to see."""
+    return bool((frame["regret"] - frame["regret_low"] > 0.02 * frame["regret"].abs()).any())
+
+
+def draw_lower_ends(ax: Axes, frame: pd.DataFrame, x: str) -> Entries:
+    if not is_bracketed(frame):
+        return []
+    thin: Row = {"linewidth": 0.7, "marker": "|", "markeredgewidth": 0.7}
+    for index, (_, curve) in enumerate(frame.groupby("series", sort=False)):
+        positive = curve[curve["regret_low"] > 0]
+        ax.plot(positive[x], positive["regret_low"], color=style.look(index)["color"], **thin)
+    return [(style.key(color=style.GREY, **thin), "its lower end")]
 
 
 def draw_bounds(ax: Axes, frame: pd.DataFrame, x: str) -> Entries:
     """Each bound with a hollow marker, and the baselines."""
     single, entries = frame["series"].nunique() == 1, []
+    baselines = frame.groupby(x)["baseline"]
+    shared_baseline = (baselines.min() >= 0.9 * baselines.max()).all()
     for index, (_, curve) in enumerate(frame.groupby("series", sort=False)):
         for number, column in enumerate(bound_columns(curve)):
             colour = style.look(number + 1 if single else index)["color"]
@@ -68,7 +86,8 @@ def draw_bounds(ax: Axes, frame: pd.DataFrame, x: str) -> Entries:
             dashes = {"linestyle": _BOUND_LINES[number], "linewidth": 0.9}
             handle = line(ax, curve, x, column, number + 1 if single else index, **hollow, **dashes)
             entries += [(handle, style.literal(column.removeprefix("bound ")))] * single
-        ax.plot(curve[x], curve["baseline"], color=style.GREY, linestyle=":", linewidth=1)
+        colour = style.GREY if shared_baseline else style.look(index)["color"]
+        ax.plot(curve[x], curve["baseline"], color=colour, linestyle=":", linewidth=1)
     columns = bound_columns(frame)
     if columns and not single:
         name = (

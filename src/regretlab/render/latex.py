@@ -55,7 +55,7 @@ def prose(text: str) -> str:
     """Text in which T^0.67 and 1.5e9 become mathematics."""
     pieces = re.split(r"(\bT\^-?[\d.]*\d|(?<![\w.])\d(?:\.\d+)?e-?\d+\b)", text)
     for index in range(0, len(pieces), 2):
-        pieces[index] = re.sub(r"(^|\s)''", r"\1``", escape(pieces[index]))
+        pieces[index] = re.sub(r"(\s)''", r"\1``", escape(pieces[index]))
     for index in range(1, len(pieces), 2):
         piece = pieces[index]
         pieces[index] = f"$T^{{{piece[2:]}}}$" if piece[0] == "T" else _scientific(piece)

@@ -18,6 +18,7 @@ from regretlab.render.findings import findings, slack
 from regretlab.results.outcome import Outcome, pooled
 from regretlab.results.tables import cell_row, table
 
+_GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eta": "η", "nu": "ν", "rho": "ρ"}
 _FACTS = ("mean_regret", "baseline", "L", "B", "beta", "gamma", "rho", "V", "sum_a", "delta", "eta")
 
 
@@ -58,10 +59,12 @@ def _formula(latex: str) -> Markup:
 
 
 def _typeset(text: str) -> Markup:
-    """Raises the powers in T^(2/3) and 1.5e9."""
+    """Sets T^(2/3), 1.5e9, a_t and gamma as mathematics."""
     html = re.sub(r"\^(?:\(([^()]+)\)|(-?[\d.]*\d|[a-z]\b))", r"<sup>\1\2</sup>", str(escape(text)))
     html = re.sub(r"(?<![\w.])(\d(?:\.\d+)?)e(-?\d+)\b", r"\1×10<sup>\2</sup>", html)
     html = re.sub(r"(?<![\d.])1×10", "10", html).replace("<sup>-", "<sup>\N{MINUS SIGN}")
+    html = re.sub(rf"(?<![\w-])({'|'.join(_GREEK)})(?![\w-])", lambda word: _GREEK[word[0]], html)
+    html = re.sub(r"\b(\w)_([tT])\b", r"\1<sub>\2</sub>", html).replace(" . ", " · ")
     return Markup(html.replace("&lt;=", "≤").replace("&gt;=", "≥"))
 
 

@@ -113,25 +113,27 @@ class View:
 
     @staticmethod
     def _labels(curves: list[list[Row]], x: str | None) -> list[str]:
-        def words(curve: list[Row]) -> Row:
-            cell = curve[0]
-            parts = {
-                key: label
-                if all(c["labels"][key] == label for c in curve)
-                else cell["columns"][key]
-                for key, label in cell["labels"].items()
-            }
-            if "noise" in parts:
-                parts["noise"] = f"{'no' if parts['noise'] == 'none' else parts['noise']} noise"
-            d, horizon = cell["columns"]["dimension"], exact(cell["columns"]["horizon"])
-            sizes = {"dimension": f"d = {d}", "horizon": f"T = {horizon}"}
-            return {key: text for key, text in (parts | sizes).items() if key != x}
-
-        every = [words(curve) for curve in curves]
-        keys = [key for key in dict.fromkeys(sum(map(list, every), [])) if _varies(every, key)]
-        labels = [", ".join(one[key] for key in keys or ["learner"] if key in one) for one in every]
+        """The fewest words that tell the curves apart: a name, or else an option that differs."""
+        rows = [View._others(curve[0], x) for curve in curves]
+        labels = []
+        for row in rows:
+            words = []
+            for key, value in row.items():
+                part, _, option = key.partition(".")
+                rivals = [other for other in rows if not option or other.get(part) == row[part]]
+                if value is not None and any(other.get(key) != value for other in rivals):
+                    words.append(_word(option or key, value))
+            labels.append(", ".join(filter(None, words)) or row["learner"])
         return [text + f" #{i + 1}" * (labels.count(text) > 1) for i, text in enumerate(labels)]
 
 
-def _varies(rows: list[Row], key: str) -> bool:
-    return len({row.get(key) for row in rows}) > 1
+def _word(key: str, value: Any) -> str:
+    if key in ("learner", "loss", "targets", "body"):
+        return value
+    if key in ("noise", "tuning"):
+        return f"{'no' if value == 'none' else value} {key}"
+    if key in ("dimension", "horizon"):
+        return f"{'d' if key == 'dimension' else 'T'} = {exact(value)}"
+    if key in ("replicates", "confidence") or len(str(value)) > 24:
+        return ""
+    return f"{key} = {short(value) if isinstance(value, float) else value}"

@@ -1,6 +1,7 @@
 """The verdicts of a study, whether each claim met its expectation, and which faults were caught."""
 
 import dataclasses
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,12 +62,15 @@ def pooled(claims: list[ClaimOutcome]) -> list[ClaimOutcome]:
 
 
 def most_telling(checks: list[Row]) -> Row:
-    """The check that says most: by verdict, then the longest horizon, then the closest call."""
+    """The check that says most: by verdict, then the longest horizon, then the closest call or the
+    plainest violation."""
     order = ("violated", "holds", "inconclusive", "vacuous", "not-applicable")
 
     def rank(check: Row) -> tuple[float, ...]:
-        closeness = (check["statistic"] or 0) / (check["bound"] or 1)
-        return order.index(check["verdict"]), -check["horizon"], -closeness
+        ratio = abs((check["statistic"] or 0) / (check["bound"] or 1))
+        distance = abs(math.log(max(ratio, 1e-300)))
+        sign = -1 if check["verdict"] == "violated" else 1
+        return order.index(check["verdict"]), -check["horizon"], sign * distance
 
     return min(checks, key=rank)
 
@@ -157,6 +161,14 @@ class Outcome:
             for experiment in self.experiments.values()
             for claim in experiment["expected"]
         }
+
+    def description(self, claim: ClaimOutcome) -> Row:
+        """Both families may have a claim of this name."""
+        return self.experiments[claim.telling["experiment"]]["claims"][claim.claim]
+
+    @cached_property
+    def regret_bounds(self) -> set[str]:
+        return {name for name, claim in self.descriptions.items() if claim["form"] == "bound"}
 
     @cached_property
     def faults(self) -> list[FaultOutcome]:

@@ -56,6 +56,7 @@ class Study:
         """What the results need to know of the config, as plain data."""
         return {
             "title": self.model.title,
+            "about": self.model.about,
             "seed": self.model.seed,
             "level": self.level,
             "style": self.model.style.model_dump(),

@@ -43,6 +43,7 @@ class Experiment:
     expected: dict[str, Verdict]
     section: str | None
     about: str
+    draw: bool
 
     def series(self) -> list[list[Entry]]:
         groups: dict[tuple[str, Definition | None], list[Entry]] = {}
@@ -96,7 +97,7 @@ def expand(model: ExperimentModel, registry: Registry, seed: int) -> Experiment:
         for fault in faults
         for entry in entries
     ]
-    return Experiment(entries, claims, expected, model.section, model.about)
+    return Experiment(entries, claims, expected, model.section, model.about, model.draw)
 
 
 def _axes(

@@ -20,7 +20,7 @@ def figure_specs(
         specs[name] = model.model_dump()
     covered = {name for model in declared.values() for name in model.experiments}
     for name, experiment in experiments.items():
-        if name not in covered and (kind := _default_kind(experiment)):
+        if experiment.draw and name not in covered and (kind := _default_kind(experiment)):
             if name in specs:
                 raise InputError("an experiment without a figure needs this name", "figures", name)
             specs[name] = FigureModel(kind=kind, experiments=[name]).model_dump()

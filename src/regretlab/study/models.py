@@ -132,6 +132,8 @@ class ExperimentModel(Strict):
     """Mistakes to plant, one at a time, in every cell. Some claim must catch each."""
     simulate: bool = True
     """False when every claim is a computation that needs no runs."""
+    draw: bool = True
+    """False when it should get no figure of its own."""
     section: Name | None = None
     """Experiments with the same section stand together in the report."""
     about: str = ""
@@ -178,6 +180,8 @@ class Style(Strict):
 
 class ConfigModel(Strict):
     title: Name = "Regret bounds, checked by simulation"
+    about: str = ""
+    """The report's opening paragraph."""
     seed: Annotated[int, Within(ge=0)] = DEFAULT_SEED
     plugins: Several[str] = []
     """Python files, relative to this file."""

@@ -1,5 +1,8 @@
 """The fitted power of T against an option, beside the powers that the bounds grow with."""
 
+import math
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,6 +12,11 @@ from regretlab.render import curves as shared
 from regretlab.render import style
 from regretlab.render.view import Drawing, NothingToDraw, View
 from regretlab.results.outcome import Row
+
+
+def _fraction(value: float) -> str:
+    simple = Fraction(value).limit_denominator(12)
+    return str(simple) if math.isclose(simple, value) else short(value)
 
 
 def _row(view: View, cells: list[Row], x: str) -> Row | None:
@@ -44,8 +52,8 @@ def draw(view: View, ax: Axes) -> Drawing:
         ax.axhline(power, color=style.GREY, linestyle=":", linewidth=0.9, zorder=0)
     ax.set(xlabel=style.axis_label(x), ylabel="fitted power of $T$")
     style.legend(ax, entries)
-    points = ", ".join(f"{row['slope']:.2f} at {short(row[x], 2)}" for row in rows[:8])
-    caption = f"The regret's power of T, by {x.rpartition('.')[2]}: {points}."
-    guides = " and ".join(short(power, 2) for power in view.spec["guides"])
+    points = ", ".join(f"{row['slope']:.2f} at {_fraction(row[x])}" for row in rows[:8])
+    caption = f"The regret's power of T is {points}."
+    guides = " and ".join(_fraction(power) for power in view.spec["guides"])
     caption += " Bars are 95% intervals, where wider than the markers."
     return Drawing(rows, caption + (f" Dotted lines mark {guides}." if guides else ""))

@@ -14,7 +14,7 @@ def draw(view: View, ax: Axes) -> Drawing:
     faults, described = outcome.faults, outcome.descriptions
     if not faults or not described:
         raise NothingToDraw("it needs faults and claims")
-    bounds = [claim for claim in described if described[claim]["form"] == "bound"]
+    bounds = [claim for claim in described if claim in outcome.regret_bounds]
     claims = [*bounds, *(claim for claim in described if claim not in bounds)]
     rows: list[Row] = [
         {"fault": fault.fault, "claim": claim, "caught": int(claim in fault.caught_by)}
@@ -45,5 +45,8 @@ def draw(view: View, ax: Axes) -> Drawing:
     caught = sum(bool(fault.caught_by) for fault in faults)
     by_bounds = sum(bool(set(fault.caught_by) & set(bounds)) for fault in faults)
     caption = f"The claims together catch {caught} of {len(faults)} planted faults; the bounds on"
-    caption += f" regret alone catch {by_bounds}. A blank means that the pair was not tried."
+    caption += f" regret alone catch {by_bounds}."
+    caption += " A blank means that the pair was not tried." * (
+        len(rows) < len(faults) * len(claims)
+    )
     return Drawing(rows, caption, 0.42 + 0.042 * len(names))

@@ -14,6 +14,7 @@ from regretlab.render.view import Drawing, View, span
 from regretlab.results.outcome import Row
 
 Curves = dict[str, list[Row]]
+_NOTABLE = 1.3
 
 
 def draw(view: View, ax: Axes) -> Drawing:
@@ -22,12 +23,13 @@ def draw(view: View, ax: Axes) -> Drawing:
         return trace.draw(view, ax)
     curves = view.curves(view.simulated(), x)
     rows = shared.regret_rows(view, curves, x)
-    frame = pd.DataFrame(rows).apply(lambda column: column.infer_objects())
+    frame = pd.DataFrame(rows)
     entries = shared.draw_regret(ax, frame, x)
+    if x == "horizon" and not view.spec["bounds"]:
+        entries = _with_slopes(view, curves, entries, rows)
+    entries += shared.draw_lower_ends(ax, frame, x)
     if view.spec["bounds"]:
         entries += shared.draw_bounds(ax, frame, x)
-    elif x == "horizon":
-        entries = _with_slopes(view, curves, entries, rows)
     entries += _default_tuning(view, curves, x, ax)
     ax.set(xscale="log" if x == "horizon" else shared.scale_for(frame[x]))
     ax.set(yscale="log" if frame["regret_5%"].min() > 0 else "symlog")
@@ -41,10 +43,10 @@ def draw(view: View, ax: Axes) -> Drawing:
         entries += shared.shade_vacuous(ax, frame, x)
     style.legend(ax, entries)
     point = _over_horizon if x == "horizon" else _over_other
-    caption = point(view, curves, frame, x) + _looseness(frame, x)
-    caption += (
-        " Solid lines are means; bands, where wide enough to see, hold 90% of the replicates."
-    )
+    caption = point(view, curves, frame, x) + _looseness(frame)
+    if shared.is_bracketed(frame):
+        caption += " The comparator is only bracketed; these numbers use the larger regret."
+    caption += " Lines are means, and bands hold 90% of the replicates."
     return Drawing(rows, caption)
 
 
@@ -100,46 +102,47 @@ def _over_horizon(view: View, curves: Curves, frame: pd.DataFrame, x: str) -> st
     slopes = [rate["slope"] for cells in curves.values() if (rate := view.rate(cells[0]))]
     text = f"The regret grows like {span(slopes, 2, 'T^{}')}." if slopes else "Regret by horizon."
     common = frame.groupby(x).filter(lambda rows: len(rows) == len(curves))
-    if len(curves) > 1 and len(common):
-        last = common[common[x] == common[x].max()].sort_values("regret")
+    last = common[common[x] == common[x].max()].sort_values("regret")
+    if len(last) > 1 and 0 < _NOTABLE * last["regret"].iloc[0] < last["regret"].iloc[-1]:
         best, worst = last.iloc[0], last.iloc[-1]
-        text += f" At T = {exact(int(best[x]))} it is lowest for {best['series']}"
-        text += (
-            f" and {short(worst['regret'] / best['regret'])} times as high for {worst['series']}."
-        )
+        text += f" At T = {exact(int(best[x]))} it is {short(worst['regret'] / best['regret'], 2)}"
+        text += f' times as high for "{worst["series"]}" as for "{best["series"]}".'
     return text
 
 
 def _over_other(view: View, curves: Curves, frame: pd.DataFrame, x: str) -> str:
-    name, sentences = {"dimension": "d"}.get(x, x.replace(".", " ")), []
+    name, sentences = {"dimension": "d"}.get(x, x.rpartition(".")[2]), []
     for label, curve in frame.groupby("series", sort=False):
         first, last, best = curve.iloc[0], curve.iloc[-1], curve.loc[curve["regret"].idxmin()]
-        if defaults := _defaults(view, {"": curves[str(label)]}, x):
+        regret = "regret" if len(curves) == 1 else f'regret of "{label}"'
+        if best["regret"] <= 0:
+            sentences.append(f"The {regret} runs from {span(curve['regret'])}.")
+        elif defaults := _defaults(view, {"": curves[str(label)]}, x):
             chosen = curve[curve[x] == view.value(defaults[0], x)].iloc[0]
             sentences.append(
-                f"For {label} the regret is lowest at {name} = {short(best[x], 2)}; the source's"
-                f" choice, {short(chosen[x], 2)}, costs {short(chosen['regret'] / best['regret'])}"
-                " times as much."
+                f"The {regret} is lowest at {name} = {short(best[x], 2)}; the source's choice,"
+                f" {short(chosen[x], 2)}, costs {short(chosen['regret'] / best['regret'])} times"
+                " as much."
             )
-            continue
-        text = f"From {name} = {short(first[x])} to {short(last[x])} the regret of {label} changes"
-        text += f" by a factor of {short(last['regret'] / first['regret'])}"
-        for column in shared.bound_columns(curve.iloc[[0]])[:1]:
-            if pd.notna(last[column]):
-                text += f", and its bound by {short(last[column] / first[column])}"
-        sentences.append(f"{text}.")
+        else:
+            text = f"From {name} = {short(first[x])} to {short(last[x])} the {regret} changes by a"
+            text += f" factor of {short(last['regret'] / first['regret'], 2)}"
+            for column in shared.bound_columns(curve.iloc[[0]])[:1]:
+                if pd.notna(last[column]):
+                    text += f", and {column.removeprefix('bound ')} by"
+                    text += f" {short(last[column] / first[column], 2)}"
+            sentences.append(f"{text}.")
     return " ".join(sentences)
 
 
-def _looseness(frame: pd.DataFrame, x: str) -> str:
-    sentences = []
+def _looseness(frame: pd.DataFrame) -> str:
+    clauses = []
     for column in shared.bound_columns(frame):
         rows = frame[frame[column].notna() & (frame["regret"] > 0)]
         if len(rows):
             vacuous = int((rows[column] >= rows["baseline"]).sum())
-            sentences.append(
-                f" The bound of {column.removeprefix('bound ')} is"
-                f" {span(rows[column] / rows['regret'])} times the regret"
-                + (f", and vacuous at {vacuous} of {len(rows)} points." if vacuous else ".")
+            clauses.append(
+                f"{span(rows[column] / rows['regret'])} for {column.removeprefix('bound ')}"
+                + f" (vacuous at {vacuous} of {len(rows)} points)" * bool(vacuous)
             )
-    return "".join(sentences)
+    return f" The ratio of bound to regret is {', and '.join(clauses)}." if clauses else ""

@@ -20,6 +20,7 @@ def draw(view: View, ax: Axes) -> Drawing:
     ]
     frame = pd.DataFrame(rows)
     entries = shared.draw_regret(ax, frame, "horizon")
+    entries += shared.draw_lower_ends(ax, frame, "horizon")
     if view.spec["bounds"]:
         entries += shared.draw_bounds(ax, frame, "horizon")
     ax.set(xscale="log", xlabel=style.axis_label("horizon"), ylabel="regret / $T$")
@@ -27,8 +28,13 @@ def draw(view: View, ax: Axes) -> Drawing:
     style.legend(ax, entries)
     last = frame.loc[frame["horizon"].idxmax()]
     caption = f"At T = {short(last['horizon'])} the regret is {last['regret']:.3f} T."
+    if shared.is_bracketed(frame):
+        caption = (
+            f"At T = {short(last['horizon'])} the regret is at least {last['regret_low']:.3f} T,"
+        )
+        caption += " which is against the best fixed point found."
     for column in shared.bound_columns(frame.loc[[last.name]]):
-        side = "below" if last[column] < last["regret"] else "above"
+        side = "below" if last[column] < last["regret_low"] else "not below"
         caption += (
             f" The bound of {column.removeprefix('bound ')} is {side} it, at {last[column]:.3f} T."
         )

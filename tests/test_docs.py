@@ -1,0 +1,88 @@
+"""The docs' code runs, and their lists are complete."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import regretlab as rl
+from regretlab.core.sources import shipped
+from regretlab.study import models
+from regretlab.study.registry import Registry
+
+DOCS = shipped() / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def blocks(name):
+    return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.slow
+def test_the_tutorial_works_in_an_empty_folder(tmp_path):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    folder, outputs = tmp_path, []
+    for language, tag, code in blocks("tutorial.md"):
+        if language == "sh" or not tag:
+            shell = ["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]
+            options = {"cwd": folder, "env": os.environ | {"PATH": path}, "text": True}
+            done = subprocess.run([*shell, code], capture_output=True, **options)
+            assert done.returncode == int(tag.removeprefix("exit=") or 0), done.stdout + done.stderr
+            folder = tmp_path / "study"
+            outputs.append(done.stdout)
+        elif ":" in tag:
+            file = folder / tag.partition(":")[0]
+            file.write_text(re.sub(r" +claims:.*\n", code, file.read_text()))
+        else:
+            with (folder / tag.lstrip("+")).open("a") as file:
+                file.write(code)
+    assert "root-t was expected to be `holds`, but is `violated` (d=10" in outputs[2]
+    assert "cooling/root-t-with-gamma/bound" in (folder / "results/paper/macros.tex").read_text()
+    assert (folder / "closer.png").exists()
+
+
+@pytest.mark.slow
+def test_the_reference_pages_examples_work(tmp_path):
+    file = tmp_path / "examples.py"
+    file.write_text("\n".join(code for _, _, code in blocks("plugins.md")), encoding="utf-8")
+    shared = {"plugins": [file], "dimension": 2, "horizon": [1e5, 1e7]}
+    sphere = {"learner": "explore-exploit", "loss": "odd-power", "targets": ["fixed", "seasons"]}
+    found = rl.simulate(**shared, **sphere, claims=["mostly-exploring", "grows-like"])
+    assert found.passed, found
+    found = rl.simulate(**shared, learner="centred", loss="back-and-forth", claims=["my-bound"])
+    assert found.passed, found
+    exec(blocks("api.md")[0][2], {})
+
+
+def test_every_name_and_key_is_documented():
+    for part in Registry().definitions:
+        if part.kind != "fault":
+            assert f"`{part.name}`" in page(
+                "claims.md" if part.kind == "claim" else "config.md"
+            ) or f"name: {part.name}" in page("config.md")
+        if part.traits.get("status") == "proved here":
+            assert re.search(rf"^### .*{part.name}", page("proofs.md"), re.MULTILINE)
+    for model in (models.ConfigModel, models.ExperimentModel, models.FigureModel, models.Style):
+        assert all(f"`{key}`" in page("config.md") for key in model.model_fields)
+
+
+def test_links_lead_to_files_and_headings():
+    for file in [shipped() / "README.md", *DOCS.glob("*.md")]:
+        text = file.read_text(encoding="utf-8")
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", text):
+            target = file.parent / (path or file.name)
+            assert target.exists(), f"{file.name}: {path}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [re.sub(r"\W+", "-", one.lower()) for one in headings], anchor
+
+
+def test_results_stored_in_format_1_still_open():
+    results = rl.load(Path(__file__).parent / "data" / "format-1")
+    assert results.passed and len(results.regret) == 24 and results.draw().lines
