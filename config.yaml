@@ -256,7 +256,7 @@ experiments:
     section: Sharper results for the same learner
     about: >-
       With eta = T^(-alpha), exploring costs T^(1 - alpha) and the error of the estimate about
-      T^alpha. The paper's alpha = 1/3 remains the default. An upper and a lower bound pin the
+      T^alpha ln T; the logarithm lifts the fitted power a little. The paper's alpha = 1/3 remains the default. An upper and a lower bound pin the
       regret from both sides.
     learner:
       - {name: explore-exploit, alpha: 1/3}
