@@ -7,7 +7,7 @@ from regretlab.pipeline.dag import Dag
 if workflow.is_main_process and not config.get("planned"):
     from regretlab.pipeline.launch import plan_for_snakemake
 
-    plan_for_snakemake(workflow.configfiles, force=workflow.dag_settings.forceall)
+    plan_for_snakemake(workflow.configfiles, sys.argv)
 
 dag = Dag.read()
 

@@ -31,4 +31,4 @@ def finished(tmp_path_factory):
 def study(finished, tmp_path):
     """A copy of the finished study, moved to a path with spaces and without `.snakemake`."""
     ignore = shutil.ignore_patterns(".snakemake")
-    return shutil.copytree(finished, tmp_path / "moved {here} & é", ignore=ignore)
+    return shutil.copytree(finished, tmp_path / "site-packages moved {here} & é", ignore=ignore)

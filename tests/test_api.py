@@ -37,10 +37,28 @@ def test_a_figure_goes_onto_the_callers_axes_with_the_tables_numbers(sweep):
 
 @pytest.mark.parametrize("kind", FigureKind.__args__)
 def test_every_kind_draws_or_says_that_it_cannot(sweep, kind):
-    ax = sweep.draw(kind=kind)
-    drawable = kind not in ("proof", "split", "faults", "ellipsoids")
-    assert bool(ax.lines) == drawable
-    assert drawable or ax.texts[0].get_text() == "Nothing to draw"
+    if kind in ("proof", "split"):
+        with pytest.raises(rl.InputError, match="needs the claim"):
+            sweep.draw(kind=kind)
+    elif kind in ("faults", "ellipsoids"):
+        assert sweep.draw(kind=kind).texts[0].get_text() == "Nothing to draw"
+    else:
+        assert sweep.draw(kind=kind).lines
+
+
+@pytest.mark.parametrize(
+    "options", [{"where": {"dimension": 7}}, {"where": {"d": 3}}, {"claim": "x"}]
+)
+def test_a_figures_options_are_checked_as_in_a_config(sweep, options):
+    with pytest.raises(rl.InputError, match=next(iter(options))):
+        sweep.draw(**options)
+
+
+def test_a_cells_settings_keep_its_claims_options():
+    claim = {"name": "polynomial-gamma", "degree": 0.5}
+    settings = rl.simulate(**SPHERE, horizon=10, claims=[claim]).settings()
+    assert rl.simulate(**settings).verdicts.verdict[0] == "violated"
+    assert rl.setting(**settings).d == 3
 
 
 def test_the_trace_ends_at_the_regret(sweep):

@@ -74,6 +74,7 @@ def test_the_sphere_proof_rises_step_by_step_and_catches_faults_in_the_setting()
     assert widths == sorted(widths) and len(widths) == 7
 
 
+@pytest.mark.slow
 def test_the_lectures_proof_holds_on_a_body_with_facets_and_catches_a_tripled_rate():
     claims = ["dikin-step", "ftrl-bound", "five-terms"]
     cell = CONVEX | {"body": "simplex", "loss": "quadratic", "horizon": 2e4, "replicates": 8}
@@ -156,6 +157,19 @@ def test_the_horizon_from_which_a_bound_says_something_is_where_it_meets_the_bas
     assert row.verdict == "vacuous"
     at = rl.bound("theorem-1", **SPHERE, horizon=row.informative_from)
     assert math.isclose(at, row.informative_from, rel_tol=0.01) and at < row.informative_from
+
+
+@pytest.mark.parametrize(
+    "claim, changes",
+    [
+        ("two-thirds-rate", {"noise": "sign", "dimension": 100, "horizon": [1e4, 1e5]}),
+        ("proposition-1", {"loss": "dead-zone", "dimension": 100, "horizon": 1e4}),
+        ("density", {"learner": {"name": "explore-exploit", "alpha": 1}, "horizon": 1e6}),
+    ],
+)
+def test_a_true_claim_is_not_refuted_by_a_game_that_has_hardly_begun(claim, changes):
+    [row] = rl.check(claim, **SPHERE | changes).itertuples()
+    assert row.verdict == "not-applicable" and "needs" in row.reason
 
 
 def test_a_rate_is_not_refuted_by_horizons_too_short_for_it():

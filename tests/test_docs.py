@@ -54,8 +54,10 @@ def test_the_reference_pages_examples_work(tmp_path):
     shared = {"plugins": [file], "dimension": 2, "horizon": [1e5, 1e7]}
     sphere = {"learner": "explore-exploit", "loss": "odd-power", "targets": ["fixed", "seasons"]}
     found = rl.simulate(**shared, **sphere, claims=["mostly-exploring", "grows-like"])
-    assert found.passed, found
-    found = rl.simulate(**shared, learner="centred", loss="back-and-forth", claims=["my-bound"])
+    verdicts = found.verdicts.groupby(found.verdicts.cell.str.startswith("fixed")).verdict.agg(set)
+    assert verdicts.to_dict() == {True: {"holds"}, False: {"violated"}}
+    losses = ["back-and-forth", {"name": "bowl", "centre": 0.9}]
+    found = rl.simulate(**shared, learner="centred", loss=losses, claims=["my-bound"])
     assert found.passed, found
     exec(blocks("api.md")[0][2], {})
 

@@ -48,6 +48,7 @@ def test_a_target_is_the_label_times_the_unit_features(tmp_path, content):
         (CLEAN.replace("a,b", "a,a"), "two columns are named 'a'"),
         (CLEAN.replace("a,b", ",b"), "column 1 has no name"),
         (CLEAN.replace("no", "yes"), "two labels"),
+        (CLEAN + '1,2,"no\n1,3,no\n', "row 5: check its quotes"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
 )

@@ -1,5 +1,6 @@
 """Users' own parts: that they work, and that their mistakes point at their own lines."""
 
+import math
 import textwrap
 
 import numpy as np
@@ -41,6 +42,7 @@ def simulate(tmp_path, source, cell, **changes):
         ("self.w[0] += 0.1", "plays outside the domain"),
         ("self.w[0] = math.nan", "not finite"),
         ("self.count += value", "write 0.0, not 0"),
+        ("if self.count > 999: self.count = value", "line 13: this cannot be compiled"),
         ("self.fresh = value", "first value in __init__"),
         ("self.w = np.zeros(1)", "changes shape"),
         ("self.w[0] = np.random.random() / 2", "behaves differently once compiled"),
@@ -86,6 +88,73 @@ def test_a_claims_mistake_is_found_before_the_long_run(tmp_path, formula, messag
     source = f"@sphere.bound\ndef mine(s):\n    return {formula}\n"
     with pytest.raises(rl.InputError, match=message):
         simulate(tmp_path, source, SPHERE, claims=["mine"], horizon=1e15)
+
+
+def test_a_play_that_is_not_written_is_caught(tmp_path):
+    source = LEARNER.format("pass").replace("point[:] =", "point =")
+    with pytest.raises(rl.InputError, match="written into the given array"):
+        simulate(tmp_path, source, CONVEX, learner="mine")
+
+
+def test_an_environment_must_repeat_itself():
+    @sphere.targets
+    def noisy(horizon):
+        return [horizon], np.random.default_rng().random((1, 2))
+
+    with pytest.raises(rl.InputError, match="another schedule at each call"):
+        rl.drift(noisy, 10)
+
+
+def test_a_losss_options_keep_their_types_and_a_given_start_is_kept():
+    @sphere.loss
+    def mine(z, cap=None, times=2, shape="clip"):
+        total = 0.0
+        for _ in range(times):
+            total -= np.clip(z, -1, 0.2 if cap is None else cap) if shape == "clip" else z
+        return total
+
+    @sphere.learner
+    class Still(sphere.Learner):
+        def __init__(self, known):
+            self.eta, self.x = 0.0, np.array([0.1, 0, 0])
+
+        def update(self, v, c):
+            pass
+
+    results = rl.simulate(**SPHERE | {"learner": Still, "loss": mine})
+    assert results.regret.regret.to_numpy() == pytest.approx(2 * (0.2 - 0.1) * 1e5)
+
+
+def test_a_bound_need_not_exist_at_every_horizon():
+    @sphere.bound
+    def mine(s):
+        return 1e-9 * np.log(s.T**3) + s.T / math.log(s.T) / 2
+
+    assert rl.check(mine, **SPHERE | {"horizon": 1e7}).verdict[0] == "holds"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "g = np.vectorize(lambda x: 7 * x)",
+        "g = types.SimpleNamespace(c=7, rate=lambda x: x)",
+        "g = functools.cache(lambda x: 7 * x)",
+        "g = np.poly1d([7, 1])",
+        "g = collections.deque([lambda: 7])",
+        "@dataclasses.dataclass(slots=True)\nclass g:\n    c: int = 7",
+        "@dataclasses.dataclass\nclass g: c: int = dataclasses.field(default_factory=lambda: 7)",
+        "class g:\n    def __mul__(self, x): return 7 * x",
+        "def g(): pass\ng.c = 7",
+    ],
+)
+def test_a_fingerprint_sees_into_any_object(source):
+    def digest(text):
+        scope = {"__name__": "__main__"}
+        exec("import collections, dataclasses, functools, types, numpy as np", scope)
+        exec(f"{text}\nf = lambda: g", scope)
+        return fingerprint(scope["f"])
+
+    assert digest(source) == digest(source) != digest(source.replace("7", "8"))
 
 
 def test_constants_are_computed_for_a_loss_that_declares_none():

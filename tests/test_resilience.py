@@ -31,6 +31,7 @@ def started(folder, until):
         process.wait()
 
 
+@pytest.mark.slow
 def test_killing_only_the_parent_then_resuming_beside_its_orphans(tmp_path, finished):
     folder = write_study(tmp_path)
     with started(folder, "simulate/*/*.npz") as process:

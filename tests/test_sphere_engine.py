@@ -144,6 +144,9 @@ def test_the_same_plays_give_the_same_regret_at_every_noise_level():
         def explore(self, rng, v):
             v[0], v[1] = 0.6, 0.8
 
+        def update(self, v, c):
+            pass
+
     noises = ["none", "sign", {"name": "uniform", "width": 5}]
     results = rl.simulate(learner=Stubborn, loss="linear", noise=noises, dimension=2, horizon=100)
     assert results.regret.regret.to_numpy() == pytest.approx(40)

@@ -36,6 +36,7 @@ def test_reordering_and_adding_an_experiment_simulate_nothing_again(study):
     assert (study / "figures/again.png").read_bytes() == (study / "figures/ball.png").read_bytes()
 
 
+@pytest.mark.slow
 def test_more_replicates_simulate_only_the_new_ones(study):
     before = stored(study)
     edit(study / "config.yaml", "replicates: 4", "replicates: 7")
@@ -90,6 +91,7 @@ def test_editing_a_kernel_a_bound_or_the_style(study, tmp_path, file, old, new, 
     assert_equals_a_cold_run(study, env=env | {"REGRETLAB_CACHE": str(tmp_path / "cache")})
 
 
+@pytest.mark.slow
 def test_outputs_describe_the_current_config_and_users_files_survive(study, finished):
     mine = [study / "figures/mine.png", study / "results/store/draw/notes.zip"]
     for file in mine:
@@ -103,6 +105,8 @@ def test_outputs_describe_the_current_config_and_users_files_survive(study, fini
     assert (study / "figures/sphere.png").read_bytes() == (
         finished / "figures/sphere.png"
     ).read_bytes()
+    [kept] = study.glob("results/replaced/*/figures/sphere.png")
+    assert "never to be trusted" in kept.read_text()
     assert "Removed 6 stored results" in regretlab(study, "clean").stdout
     assert rerun(study) == {}
     assert [file.read_text() for file in mine] == ["mine"] * 2

@@ -40,12 +40,12 @@ def load(path: str | Path | None = None) -> Results:
     folders = [Path(path)] if path else [Path.cwd(), *Path.cwd().parents]
     for folder in folders:
         for file in (folder / "results" / "study.json", folder / "study.json", folder):
-            if file.is_file():
+            if file.is_file() and file.suffix == ".json":
                 return Results(json.loads(file.read_bytes()))
     raise InputError(f"there are no results in {folders[0]}; `regretlab run` makes them")
 
 
-def _study(keys: dict[str, Any], seed: int = DEFAULT_SEED, plugins: Sequence[Any] = ()) -> Study:
+def _study(seed: int = DEFAULT_SEED, plugins: Sequence[Any] = (), **keys: Any) -> Study:
     names = [plugins] if isinstance(plugins, str | Path) else plugins
     content = {"seed": seed, "plugins": list(map(str, names)), "experiments": {_NAME: keys}}
     try:
@@ -57,7 +57,7 @@ def _study(keys: dict[str, Any], seed: int = DEFAULT_SEED, plugins: Sequence[Any
 
 def simulate(*, seed: int = DEFAULT_SEED, plugins: Sequence[Any] = (), **keys: Any) -> Results:
     """Simulates one cell, or a sweep, in this process, and judges any `claims`."""
-    study = _study(keys, seed, plugins)
+    study = _study(seed, plugins, **keys)
     experiment = study.experiments[_NAME]
     settings = {id(entry): preflight.checked_setting(entry.cell) for entry in experiment.entries}
     study.require_affordable(
@@ -74,7 +74,8 @@ def simulate(*, seed: int = DEFAULT_SEED, plugins: Sequence[Any] = (), **keys: A
 
 def check(claim: Any, **keys: Any) -> "pd.DataFrame":
     """Simulates, and gives the claim's verdict in each cell."""
-    return simulate(claims=[claim], **keys).verdicts
+    keys["claims"] = [claim]
+    return simulate(**keys).verdicts
 
 
 def _one_cell(study: Study) -> Any:
@@ -84,14 +85,15 @@ def _one_cell(study: Study) -> Any:
     return preflight.checked_setting(entries[0].cell)
 
 
-def setting(*, plugins: Sequence[Any] = (), **keys: Any) -> Any:
+def setting(**keys: Any) -> Any:
     """One cell's computed symbols, as a claim sees them: s.gamma, s.L, s.baseline and so on."""
-    return _one_cell(_study(keys, plugins=plugins))
+    return _one_cell(_study(**keys))
 
 
-def bound(claim: Any, *, plugins: Sequence[Any] = (), **keys: Any) -> float:
+def bound(claim: Any, **keys: Any) -> float:
     """A bound on regret in one cell, without simulating."""
-    study = _study(keys | {"claims": [claim]}, plugins=plugins)
+    keys["claims"] = [claim]
+    study = _study(**keys)
     [choice], cell = study.experiments[_NAME].claims, _one_cell(study)
     if choice.traits["form"] != "bound":
         raise InputError(f"{choice.name} is not a bound on regret; use `check`")

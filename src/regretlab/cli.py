@@ -1,6 +1,7 @@
 """The `regretlab` command. Each action imports what it needs, so that --help is instant."""
 
 import argparse
+import io
 import os
 import sys
 from pathlib import Path
@@ -145,6 +146,8 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     # Jobs share the cores, and a sum split over threads would depend on how many there are.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return arguments.handler(arguments)
     except BrokenPipeError:

@@ -23,7 +23,10 @@ _HORIZON_TOLERANCE = 0.005
 
 def describe(claim: Choice) -> dict[str, Any]:
     shown = ("form", "kind", "statement", "source", "status", "corrects")
-    return {key: claim.traits[key] for key in shown} | {"summary": claim.definition.summary}
+    return {key: claim.traits[key] for key in shown} | {
+        "summary": claim.definition.summary,
+        "spec": claim.spec,
+    }
 
 
 def assumptions(claim: Choice, subject: Setting | list[Setting]) -> list[Assumption]:
@@ -38,6 +41,7 @@ def bound_at(claim: Choice, setting: Setting) -> float | None:
     if not all(assumption.met for assumption in assumptions(claim, setting)):
         return None
     value = claim(setting)
+    value = value[()] if isinstance(value, np.ndarray) else value
     if not isinstance(value, int | float | np.number) or math.isnan(value):
         raise InputError(f"{claim.name} must return a number, not {value!r}")
     return float(value)
@@ -98,8 +102,9 @@ def informative_from(claim: Choice, setting: Setting) -> float | None:
         """The log of bound over baseline: nearly a line, so its root takes few steps."""
         horizon = round(math.exp(log_horizon))
         try:
-            bound = bound_at(claim, setting if horizon == setting.T else setting.at(horizon))
-        except InputError:  # a schedule need not exist at every horizon
+            with np.errstate(all="ignore"):
+                bound = bound_at(claim, setting if horizon == setting.T else setting.at(horizon))
+        except (InputError, ArithmeticError, ValueError):  # it need not exist at every horizon
             bound = None
         if bound is None or per_round <= 0:
             return 1.0

@@ -31,7 +31,7 @@ _ARMS_TRIED = 32
 )
 def doubling(s: SphereSetting) -> float:
     """Restarting on epochs of doubling length removes the need to know T, for a constant factor."""
-    epochs = s.T.bit_length()
+    epochs = s.cell.horizon.bit_length()
     growth = 3 * s.L * math.sqrt(s.Lam + math.log(epochs)) / s.gamma + 1
     return 4 * s.B * epochs * (math.log(epochs / s.tau) + 1) + 10.9 * s.B * growth * s.T ** (2 / 3)
 

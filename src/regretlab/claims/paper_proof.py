@@ -5,17 +5,19 @@ import math
 
 import numpy as np
 
-from regretlab.claims.assumptions import LEARNABLE, explores, fixed_target, one_loss, positive_gamma
+from regretlab.claims.assumptions import LEARNABLE, explores, fixed_target, one_loss
 from regretlab.claims.paper_theorems import ALGORITHM_1, PAPER, theorem_1
 from regretlab.core import evidence
-from regretlab.core.evidence import Evidence
-from regretlab.core.types import Record
+from regretlab.core.evidence import Assumption, Evidence
+from regretlab.core.text import short
+from regretlab.core.types import Array, Record
 from regretlab.sphere import geometry
 from regretlab.sphere.audit import bin_edges
 from regretlab.sphere.interface import check
 from regretlab.sphere.setting import SphereSetting
 
 ROUNDING = 1e-9
+_EVENTS = 30
 
 
 @check(
@@ -41,13 +43,34 @@ def update_rule(s: SphereSetting, runs: Record) -> Evidence:
     return evidence.on_every_path(runs["answer_error"], 0, ROUNDING)
 
 
+def _often_enough(events: str, count: float) -> Assumption:
+    """An interval on the mean of something that hardly ever happens would be far too narrow."""
+    numbers = f"{short(count)} expected, needs {_EVENTS}"
+    return Assumption(f"a game has enough {events}", count >= _EVENTS, numbers)
+
+
+def explores_often(s: SphereSetting) -> Assumption:
+    return _often_enough("explorations", s.eta * s.T)
+
+
+def _loss_groups(s: SphereSetting) -> list[Array]:
+    """Each loss is tested on its own while there are few; a long fade in eight stretches."""
+    return np.array_split(np.arange(len(s.losses)), min(len(s.losses), 8))
+
+
+def learns_often(s: SphereSetting) -> Assumption:
+    # An exploration has a nonzero mean feedback with probability at least gamma / B.
+    counts = s.eta * s.losses.rounds * s.gammas / s.B
+    return _often_enough("informative explorations", min(counts[g].sum() for g in _loss_groups(s)))
+
+
 @check(
     kind="identity",
     needs="audit",
     source=f"{PAPER}, (3)",
     status="as stated",
     statement=r"h(z) = \frac{\Gamma(d/2)}{\Gamma((d-1)/2)\sqrt{\pi}} (1 - z^2)^{(d-3)/2}",
-    assumes=(explores,),
+    assumes=(explores_often,),
     learners=ALGORITHM_1,
 )
 def density(s: SphereSetting, runs: Record) -> Evidence:
@@ -60,8 +83,7 @@ def density(s: SphereSetting, runs: Record) -> Evidence:
 
 def _unbiased_step(s: SphereSetting, runs: Record) -> Evidence:
     pulls = s.eta * s.gammas * s.losses.rounds
-    # Each loss is tested on its own while there are few; a long fade is tested in eight stretches.
-    groups = np.array_split(np.arange(len(pulls)), min(len(pulls), 8))
+    groups = _loss_groups(s)
     along = np.column_stack([runs["along"][:, group].sum(axis=1) for group in groups])
     return evidence.all_of(
         {
@@ -82,7 +104,7 @@ def _proposition(gamma: str, f: str) -> str:
     source=f"{PAPER}, Proposition 1",
     status="as stated",
     statement=_proposition(r"\gamma", "f"),
-    assumes=(positive_gamma, explores, one_loss),
+    assumes=(learns_often, one_loss),
     learners=ALGORITHM_1,
 )
 def proposition_1(s: SphereSetting, runs: Record) -> Evidence:
@@ -96,7 +118,7 @@ def proposition_1(s: SphereSetting, runs: Record) -> Evidence:
     source=f"{PAPER}, Proposition 2",
     status="as stated",
     statement=_proposition(r"\gamma_t", "f_t"),
-    assumes=(positive_gamma, explores),
+    assumes=(learns_often,),
     learners=ALGORITHM_1,
 )
 def proposition_2(s: SphereSetting, runs: Record) -> Evidence:
@@ -123,7 +145,7 @@ def exploration_count(s: SphereSetting, runs: Record) -> Evidence:
     return evidence.all_of(
         {
             "(9)": evidence.with_probability(counts, _most_explorations(s), s.tau),
-            "binomial": evidence.binomial_count(counts, s.T, s.eta),
+            "binomial": evidence.binomial_count(counts, s.cell.horizon, s.eta),
         }
     )
 

@@ -13,6 +13,7 @@ from regretlab.claims.assumptions import (
 )
 from regretlab.core import evidence
 from regretlab.core.evidence import Assumption, Evidence
+from regretlab.core.text import short
 from regretlab.core.types import Record
 from regretlab.sphere.interface import bound, rate
 from regretlab.sphere.setting import SphereSetting
@@ -96,12 +97,22 @@ def slow_variation(settings: list[SphereSetting]) -> Assumption:
     return Assumption("V grows no faster than T^(1/3)", round(growth, 2) <= 0.34, numbers)
 
 
+def settled_estimate(s: SphereSetting) -> Assumption:
+    # After n explorations the estimate's squared error is at most B^2 / (n (gamma rho)^2).
+    count, signal = s.eta * s.T, (s.gamma * s.rho / s.B) ** 2
+    numbers = f"{short(count)} explorations, needs {short(10 / max(signal, 1e-300))}"
+    return Assumption("the learner has left its linear phase", count * signal >= 10, numbers)
+
+
 @rate(
     source=f"{PAPER}, after (7)",
     status="made explicit here",
     statement=r"V_T = O(T^{1/3}) \;\Rightarrow\;"
     r" \frac{d \ln \mathbb{E} R_T}{d \ln T} = \frac{2}{3}",
-    assumes=(slow_variation, *map(everywhere, (papers_eta, positive_gamma, positive_rho))),
+    assumes=(
+        slow_variation,
+        *map(everywhere, (papers_eta, positive_gamma, positive_rho, settled_estimate)),
+    ),
     learners=ALGORITHM_1,
 )
 def two_thirds_rate(settings: list[SphereSetting], runs: list[Record]) -> Evidence | Assumption:

@@ -56,7 +56,7 @@ class OneValueGame:
         self.learner, self.body, self.audit = learner, body, NoAudit()
         self.loss, self.row = losses.formula, losses.rows[0].copy()
         self.directions, self.s = Directions(d, in_blocks=alone), np.zeros(d)
-        self.point, self.other = np.zeros(d), np.zeros(d)
+        self.point, self.other = np.full(d, np.nan), np.full(d, np.nan)  # a missed write shows
         self.value, self.other_value, self.total, self.outside = 0.0, 0.0, 0.0, -1.0
         self.trace = np.zeros(CHECKPOINTS)
         # In the plane, each checkpoint also keeps the learner's centre and its play.
@@ -96,8 +96,9 @@ class OneValueGame:
             self.plays[mark, 0, i], self.plays[mark, 1, i] = self.centre[i], self.point[i]
 
     def measured(self, state: dict[str, Any]) -> Record:
-        names = ("total", "outside", "trace", "plays")
-        return {name: state[name] for name in names} | self.audit.measured(state["audit"])
+        names = ("total", "trace", "plays")
+        outside = {"outside": state["outside"] + 0 * state["point"].sum(axis=1)}
+        return {name: state[name] for name in names} | outside | self.audit.measured(state["audit"])
 
 
 class TwoValueGame(OneValueGame):

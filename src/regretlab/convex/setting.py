@@ -3,6 +3,7 @@
 import copy
 import math
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class ConvexSetting(Setting):
             self.body = cell.parts["body"](self.d)
         self.D, self.nu = self.body.diameter, self.body.nu
         self.N = self.nu * math.log(self.T + 1)
-        self.losses = LossTable(cell.parts["loss"], self.T, self.d, body=self.body)
+        self.losses = LossTable(cell.parts["loss"], cell.horizon, self.d, body=self.body)
         in_lanes = self.body.side_by_side and self.d <= _MAX_UNROLLED_DIMENSION and not cell.audit
         self.lanes = _LANES if in_lanes else 1
 
@@ -66,7 +67,7 @@ class ConvexSetting(Setting):
         return self._learner(faulty=False)
 
     def _learner(self, faulty: bool) -> Any:
-        known = Known(self.d, self.T, self.L, self.beta, copy.deepcopy(self.body))
+        known = Known(self.d, self.cell.horizon, self.L, self.beta, copy.deepcopy(self.body))
         with under("learner"):
             return self._new_learner(known, faulty)
 
@@ -110,6 +111,9 @@ class ConvexSetting(Setting):
 
     def facts(self) -> dict[str, float | None]:
         tuning = {name: getattr(self.learner, name, None) for name in ("delta", "eta")}
+        tuning = {
+            name: value if isinstance(value, Real) else None for name, value in tuning.items()
+        }
         names = ("L", "beta", "D", "nu", "baseline")
         return {name: getattr(self, name) for name in names} | tuning
 
@@ -130,7 +134,7 @@ class ConvexSetting(Setting):
         if self.cell.audit:
             probe = self._learner(faulty=True)
             match.audit = Audit(match.body, match.loss, probe, self.delta, self.eta, self.u)
-        marks = checkpoints(self.T)
+        marks = checkpoints(self.cell.horizon)
         stops = merged(self.losses.runs.ends, marks)
         stops = stops if steps is None else merged(np.minimum(stops, steps))
         arguments = (stops, self.losses.runs.at(stops), self.losses.rows, marks)
@@ -138,7 +142,7 @@ class ConvexSetting(Setting):
         return runner.run(game.play, match, streams, arguments, self.lanes, compiled)
 
     def scored(self, record: Record) -> Record:
-        marks = checkpoints(self.T)
+        marks = checkpoints(self.cell.horizon)
         stops = merged(self.losses.runs.ends, marks)
         per_loss = np.array([loss(self.best.point) for loss in self.losses.losses])
         so_far = np.cumsum(np.diff(stops, prepend=0) * per_loss[self.losses.runs.at(stops)])
@@ -149,7 +153,7 @@ class ConvexSetting(Setting):
         }
 
     def picture(self, record: Record) -> dict[str, Any] | None:
-        if self.d != 2 or not hasattr(self.learner, "delta"):
+        if self.d != 2 or not self.facts()["delta"]:
             return None
         centres, plays = record["plays"][0].transpose(1, 0, 2)
         shapes = np.tile(np.eye(2), (len(centres), 1, 1))

@@ -70,7 +70,8 @@ class Setting(abc.ABC):
     """How many replicates are cheapest to simulate together."""
 
     def __init__(self, cell: Cell) -> None:
-        self.cell, self.d, self.T = cell, cell.dimension, cell.horizon
+        # As a float, a power of T stays a number that NumPy can take.
+        self.cell, self.d, self.T = cell, cell.dimension, float(cell.horizon)
         self.failure_probability = cell.delta + cell.tau
 
     def __repr__(self) -> str:

@@ -9,11 +9,11 @@ import dis
 import functools
 import hashlib
 import importlib.util
-import pickle
 import sys
 import sysconfig
 import types
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from regretlab.core.sources import source_digest
 _LIBRARY_FOLDERS = tuple(
     {sysconfig.get_path(key) for key in ("stdlib", "platstdlib", "purelib", "platlib")}
 )
+PLUGIN_PREFIX = "_regretlab_plugin_"
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, np.generic, type(Ellipsis))
 # All that these modules decide ends up in a cell's settings, which are hashed as values.
 _PLUMBING = {f"regretlab.core.{name}" for name in ("errors", "fingerprint", "options", "parts")}
@@ -43,11 +44,13 @@ def is_users(module_name: str | None) -> bool:
     if top == "regretlab" or top in sys.stdlib_module_names:
         return False
     file = getattr(sys.modules.get(top), "__file__", None) or ""
-    return top == "__main__" or not _is_library_file(file)
+    return top.startswith(("__main__", PLUGIN_PREFIX)) or not _is_library_file(file)
 
 
 def _is_library_file(file: str) -> bool:
-    return file.startswith(_LIBRARY_FOLDERS) or "-packages" in file
+    return file.startswith(_LIBRARY_FOLDERS) or any(
+        part in ("site-packages", "dist-packages") for part in PurePath(file).parts
+    )
 
 
 def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -133,7 +136,9 @@ def _contents(value: Any) -> object:
         return _function_contents(value)
     if isinstance(value, type) and is_own(value.__module__):
         members = [item for item in vars(value).items() if _is_behaviour(*item)]
-        return sorted(members, key=lambda item: item[0]), value.__bases__
+        fields = getattr(value, "__dataclass_fields__", {}).values()
+        defaults = [(field.name, field.default, field.default_factory) for field in fields]
+        return sorted(members, key=lambda item: item[0]), defaults, value.__bases__
     if isinstance(value, type):
         return value.__module__, value.__qualname__
     if isinstance(value, functools.partial):
@@ -144,16 +149,28 @@ def _contents(value: Any) -> object:
         return value.func
     if isinstance(value, types.MethodType):
         return value.__func__, value.__self__
-    if hasattr(value, "__wrapped__"):
-        return value.__wrapped__
     if is_own(type(value).__module__):
-        return type(value), tuple(value) if isinstance(value, tuple) else _state(value)
-    if callable(value) and hasattr(value, "__name__"):
-        return getattr(value, "__module__", None), value.__name__
+        return type(value), list(value) if isinstance(value, tuple | list) else None, _state(value)
+    return _library_contents(value)
+
+
+def _library_contents(value: Any) -> object:
+    """A library's own function is just its name. Its other objects may hold the user's code."""
+    module, name = getattr(value, "__module__", None), getattr(value, "__name__", None)
+    wrapped = getattr(value, "__wrapped__", None)
+    if isinstance(name, str) and not is_own(module) and hasattr(sys.modules.get(str(module)), name):
+        return module, name
+    if isinstance(value, types.FunctionType):
+        return value.__qualname__, [cell.cell_contents for cell in value.__closure__ or ()], wrapped
+    if isinstance(value, np.vectorize):
+        return value.pyfunc, value.otypes, value.signature
+    if wrapped is not None:
+        return type(value), wrapped
     try:
-        return pickle.dumps(value)
-    except (pickle.PicklingError, TypeError, AttributeError):
-        return type(value)
+        recipe = value.__reduce_ex__(4)
+    except Exception:  # whatever cannot be pickled says so in its own way
+        return type(value), getattr(value, "__dict__", None)
+    return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
 def _state(value: object) -> dict[str, object]:
@@ -169,10 +186,12 @@ def _state(value: object) -> dict[str, object]:
 
 
 def _is_behaviour(name: str, member: object) -> bool:
-    if name in ("__init__", "__post_init__", "__call__", "__getitem__"):
-        # What a dataclass generates says no more than its fields' defaults do.
-        return getattr(getattr(member, "__code__", None), "co_filename", "") != "<string>"
-    return not name.startswith(("__", "_abc_")) and name != "_definition"
+    if name.startswith("__"):
+        # What a dataclass generates says no more than its fields do.
+        code = getattr(member, "__code__", None)
+        written = code is not None and not code.co_qualname.startswith("__create_fn__")
+        return written and not name.startswith(("__annotate", "__repr__"))
+    return not name.startswith("_abc_") and name != "_definition"
 
 
 def _function_contents(function: types.FunctionType) -> object:
@@ -195,8 +214,8 @@ def _function_contents(function: types.FunctionType) -> object:
         )
         for code in code_objects(function.__code__)
     ]
-    declared = getattr(vars(function).get("_definition"), "traits", None)
-    return bodies, function.__defaults__, function.__kwdefaults__, named, declared
+    attributes = {name: getattr(item, "traits", item) for name, item in vars(function).items()}
+    return bodies, function.__defaults__, function.__kwdefaults__, named, attributes
 
 
 def _imported(name: str) -> object:

@@ -25,6 +25,10 @@ def call_by_name(function: Any, values: Mapping[str, Any]) -> Any:
     return function(**{name: values[name] for name in inspect.signature(function).parameters})
 
 
+def _is_numeric(value: Any) -> bool:
+    return not (value is None or isinstance(value, str))
+
+
 class BoundLoss:
     """A loss with its options, and those derived from the setting, filled in."""
 
@@ -43,6 +47,20 @@ class BoundLoss:
 
     def __call__(self, point: Any) -> float:
         return self.scale * self.function(point, *self.arguments)
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        """The function, and the code that reads each argument from a row, with its own type."""
+        column, readers = 2, []
+        for value in self.arguments:
+            if not _is_numeric(value):
+                readers.append(repr(value))
+                continue
+            end = column + np.size(value)
+            cast = {bool: "bool", int: "int"}.get(type(value), "")
+            readers.append(f"row[{column}:{end}]" if np.ndim(value) else f"{cast}(row[{column}])")
+            column = end
+        return (self.function, *readers)
 
     def declared(self, trait: str) -> Any:
         return call_by_name(self.choice.traits[trait], self.values)
@@ -66,10 +84,12 @@ class LossTable:
             choices = [items[i] if isinstance(items[i], Choice) else choose(items[i]) for i in used]
             self.losses = [BoundLoss(item, d, **known) for item in choices]
         self.rounds = self.runs.rounds_per_item()
-        examples = {loss.function: loss for loss in self.losses}
+        examples = {loss.shape: loss for loss in self.losses}
         self.formula = _formula(list(examples.values()))
         rows = [
-            np.hstack([list(examples).index(loss.function), loss.scale, *loss.arguments])
+            np.hstack(
+                [list(examples).index(loss.shape), loss.scale, *filter(_is_numeric, loss.arguments)]
+            )
             for loss in self.losses
         ]
         width = max(map(len, rows))
@@ -85,13 +105,9 @@ def _formula(examples: list[BoundLoss]) -> Callable[[Any, Any], float]:
     lines = ["def formula(point, row):"]
     for which, loss in enumerate(examples):
         scope[f"loss_{which}"] = loss.function
-        column, arguments = 2, ["point"]
-        for value in loss.arguments:
-            end = column + np.size(value)
-            arguments.append(f"row[{column}:{end}]" if np.ndim(value) else f"row[{column}]")
-            column = end
+        arguments = ", ".join(["point", *loss.shape[1:]])
         condition = f"if row[0] == {which}: " if which < len(examples) - 1 else ""
-        lines.append(f"    {condition}return row[1] * loss_{which}({', '.join(arguments)})")
+        lines.append(f"    {condition}return row[1] * loss_{which}({arguments})")
     exec(compile("\n".join(lines), "<losses>", "exec"), scope)
     return scope["formula"]
 

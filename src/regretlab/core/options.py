@@ -105,6 +105,10 @@ Proportion = Annotated[float, Within(ge=0, le=1)]
 Share = Annotated[float, Within(gt=0, le=1)]
 Probability = Annotated[float, Within(gt=0, lt=1)]
 Whole = Annotated[int, Within()]
+# For a default such as `n=3`, which may count something or may just as well be 2.5.
+WholeIfItCan = Annotated[Number, AfterValidator(lambda x: int(x) if x.is_integer() else x)]
+Text = Annotated[str, BeforeValidator(lambda x: str(x) if type(x) in (int, float) else x)]
+Texts = Annotated[list[Text], BeforeValidator(_vector)]
 Count = Annotated[int, Within(ge=1, le=MAX_RUNS)]
 # A list of numbers. A loss receives it as an array, filled up with zeros to the dimension.
 Vector = Annotated[

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from regretlab.core import options as option_types
@@ -19,6 +20,8 @@ _PLAIN_TYPES = {
     int: option_types.Whole,
     tuple: option_types.Vector,
     list: option_types.Vector,
+    np.ndarray: option_types.Vector,
+    str: option_types.Text,
 }
 
 
@@ -84,8 +87,8 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 def _option_type(parameter: inspect.Parameter) -> Any:
     annotation = parameter.annotation
     if annotation is REQUIRED:
-        # A loss's `power=2` means a number, and `power: 2.5` must work too.
-        guesses = {bool: bool, str: str, tuple: tuple, list: tuple}
+        guesses = {bool: bool, str: str, int: option_types.WholeIfItCan}
+        guesses |= dict.fromkeys((tuple, list, np.ndarray), tuple)
         annotation = guesses.get(type(parameter.default), float)
     arguments = typing.get_args(annotation)
     if type(None) in arguments:

@@ -29,6 +29,11 @@ def _sqrt(typing: Any, value: Any) -> Any:
     return numba.float64(numba.float64), of_number
 
 
+def _clip(value: Any, low: Any, high: Any) -> Any:
+    """Numba's np.clip takes only arrays."""
+    return np.minimum(np.maximum(value, low), high)
+
+
 def compiled(function: types.FunctionType) -> Any:
     """A Numba dispatcher for a copy of the function, whose helpers are compiled copies too."""
     key = fingerprint(function, function.__code__.co_filename, function.__code__.co_firstlineno)
@@ -59,6 +64,8 @@ def _callable_from_kernel(value: Any, attributes: tuple[str, ...]) -> Any:
     value = getattr(value, "py_func", value)
     if value is math.sqrt or value is np.sqrt:
         return _sqrt
+    if value is np.clip:
+        value = _clip
     if isinstance(value, types.FunctionType) and is_own(value.__module__):
         return compiled(value)
     if (isinstance(value, type) and is_own(value.__module__)) or (

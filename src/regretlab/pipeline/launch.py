@@ -27,19 +27,19 @@ def default_config() -> Path:
     return Path("config.yaml") if Path("config.yaml").exists() else shipped() / "config.yaml"
 
 
-def _prepare(study: Study, force: bool) -> Dag:
+def _prepare(study: Study, flags: list[str]) -> Dag:
     """In the output folder, with its lock held."""
-    plan = Plan(study, Store(), force)
+    plan = Plan(study, Store(), force=bool({"-F", "--forceall"} & set(flags)))
     tasks = plan.missing_tasks()
     plan.store.clear_work()
     return write_jobs(plan, tasks)
 
 
-def plan_for_snakemake(configfiles: Sequence[Path], force: bool) -> None:
+def plan_for_snakemake(configfiles: Sequence[Path], flags: list[str]) -> None:
     try:
         study = read_study(Path(configfiles[-1]) if configfiles else default_config())
         atexit.register(Store().lock().release)
-        _prepare(study, force)
+        _prepare(study, flags)
     except InputError as error:
         print(f"regretlab: {error}", file=sys.stderr)
         sys.exit(2)
@@ -49,7 +49,7 @@ def run(study: Study, out: Path, cores: int | None, slurm: bool, flags: list[str
     with contextlib.ExitStack() as stack:
         stack.callback(Store(out).lock().release)
         stack.enter_context(contextlib.chdir(out))
-        dag = _prepare(study, force=bool({"-F", "--forceall"} & set(flags)))
+        dag = _prepare(study, flags)
         if dag.jobs:
             work = duration(sum(job.seconds for job in dag.jobs.values()))
             print(

@@ -68,7 +68,7 @@ class Plan:
     def _judge(self, experiment: Experiment) -> Path:
         series, claims = experiment.series(), sorted(experiment.claims, key=lambda one: one.name)
         keys = [[self.key(entry.cell) for entry in entries] for entries in series]
-        identity: list[Any] = [(claim.spec, describe(claim)) for claim in claims]
+        identity: list[Any] = list(map(describe, claims))
         for entry in sum(series, []):
             cell, key = entry.cell, self.key(entry.cell)
             self.replicates[key] = max(self.replicates.get(key, 0), entry.replicates)

@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 
 from regretlab.pipeline import files
-from regretlab.pipeline.files import STORE
+from regretlab.pipeline.files import RESULTS, STORE
 
 _LEDGER = STORE / "published.json"
+_REPLACED = RESULTS / "replaced"
 
 
 def _digest(content: bytes) -> str:
@@ -32,7 +33,12 @@ def publish(products: dict[str, list[str]]) -> None:
         # Recorded first, so that a run killed half-way still knows every file to be its own.
         files.write(_LEDGER, json.dumps(sorted(earlier | current)).encode())
     for path, digest in sorted(current):
-        if _digest_of(path) != digest:
+        found = _digest_of(path)
+        if found != digest:
+            if found and (path, found) not in earlier:
+                kept = _REPLACED / found[:8] / path
+                files.write(kept, Path(path).read_bytes())
+                print(f"{path} was not as regretlab left it, so it is kept as {kept}.")
             files.write(Path(path), wanted[path], _scratch(path))
     for path, digest in earlier - current:
         _scratch(path).unlink(missing_ok=True)

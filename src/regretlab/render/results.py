@@ -8,6 +8,7 @@ from regretlab.core.errors import InputError, unknown
 from regretlab.core.text import plural, short
 from regretlab.results.outcome import Outcome, Row
 from regretlab.results.tables import COLUMNS, cell_row, table
+from regretlab.study.figures import check_figure
 from regretlab.study.models import FigureModel
 
 if TYPE_CHECKING:
@@ -82,12 +83,12 @@ class Results:
     def settings(self, experiment: str | None = None, cell: str | None = None) -> dict[str, Any]:
         """The arguments with which `simulate` repeats a cell."""
         found = self._cell(experiment, cell)
-        claims = list(self._outcome.experiments[found["experiment"]]["expected"])
-        described = self._outcome.descriptions
+        judged = self._outcome.experiments[found["experiment"]]
+        claims = [judged["claims"][name] for name in judged["expected"]]
         return found["settings"] | {
             "replicates": found["replicates"] or 1,
             "confidence": found["confidence"],
-            "claims": [claim for claim in claims if described[claim]["form"] != "rate"],
+            "claims": [claim["spec"] for claim in claims if claim["form"] != "rate"],
             "seed": self._outcome.study["seed"],
         }
 
@@ -111,7 +112,13 @@ class Results:
         specs = experiments | self._outcome.study["figures"]
         if name not in (None, *specs):
             raise InputError(unknown("figure or experiment", name, specs))
-        return FigureModel.checked(specs[name or next(iter(specs))] | options).model_dump()
+        model, judged = (
+            FigureModel.checked(specs[name or next(iter(specs))] | options),
+            self._outcome.experiments,
+        )
+        cells = {key: [cell["settings"] for cell in one["cells"]] for key, one in judged.items()}
+        check_figure(model, cells, {key: one["expected"] for key, one in judged.items()})
+        return model.model_dump()
 
     def _summary(self) -> tuple[str, list[list[str]]]:
         outcome = self._outcome

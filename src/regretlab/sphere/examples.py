@@ -3,12 +3,13 @@
 import csv
 import io
 import math
+import re
 
 import numpy as np
 
 from regretlab.core.errors import InputError, under, unknown
 from regretlab.core.fingerprint import Memo
-from regretlab.core.options import Count, DataFile, File
+from regretlab.core.options import Count, DataFile, File, Texts
 from regretlab.core.schedule import split
 from regretlab.core.types import Array
 from regretlab.sphere.environments import Targets
@@ -23,7 +24,7 @@ def from_csv(
     horizon: int,
     file: DataFile,
     label: str = "label",
-    features: list[str] | None = None,
+    features: Texts | None = None,
     standardise: bool = False,
     steps: Count = 1_000_000,
 ) -> Targets:
@@ -75,7 +76,10 @@ def read_examples(file: File, label: str, features: list[str] | None) -> tuple[A
             number = _number(text.replace(",", ".") if decimal_comma else text)
             if column != label_column:
                 if number is None:
-                    raise InputError(f"{where}: {text!r} is not a number")
+                    raise InputError(
+                        f"{where}: {text!r} is not a number"
+                        " (to leave a column out, list `features`)"
+                    )
                 values.append(number)
                 continue
             labels.append(text.casefold() if number is None else repr(number))
@@ -105,23 +109,28 @@ def _table(file: File, label: str) -> tuple[list[str], dict[int, list[str]], str
     except UnicodeDecodeError:
         raise InputError(f"{file.name} is not UTF-8 text; save it as 'CSV UTF-8'") from None
     for delimiter in ",;\t":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        try:
-            rows = {n: [cell.strip() for cell in row] for n, row in enumerate(reader, start=1)}
-        except csv.Error as error:
-            raise InputError(f"{file.name}, row {reader.line_num}: {error}") from None
-        for line, header in rows.items():
+        for line, header in _rows(file, text, delimiter, strict=False).items():
             if len(header) > 1 and label.casefold() in map(str.casefold, header):
+                rows = _rows(file, text, delimiter, strict=True)
                 below = {n: row for n, row in rows.items() if n > line and any(row)}
                 for n, row in below.items():
                     if any(row[len(header) :]):
                         raise InputError(f"{file.name}, row {n}: more columns than the header")
                     row += [""] * (len(header) - len(row))
                 return header, below, delimiter
-    names = next(csv.reader(text.splitlines()), [])
-    raise InputError(f"{file.name}: {unknown('label column', label, names)}")
+    names = re.findall(r'[^,;\t"\r]+', text.partition("\n")[0])
+    raise InputError(f"{file.name}: {unknown('label column', label, map(str.strip, names))}")
+
+
+def _rows(file: File, text: str, delimiter: str, strict: bool) -> dict[int, list[str]]:
+    """Strictly read, an unclosed quote is an error instead of swallowing the rows below it."""
+    lines, rows = io.StringIO(text, newline=""), dict[int, list[str]]()
+    try:
+        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
+            rows[len(rows) + 1] = [cell.strip() for cell in row]
+    except csv.Error as error:
+        raise InputError(f"{file.name}, row {len(rows) + 1}: check its quotes ({error})") from None
+    return rows
 
 
 def _feature_columns(

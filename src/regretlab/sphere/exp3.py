@@ -31,7 +31,7 @@ def net(d: int, resolution: int) -> Array:
     return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
-def bound_against_best_arm(arms: int, horizon: int, loss_bound: float) -> float:
+def bound_against_best_arm(arms: int, horizon: float, loss_bound: float) -> float:
     return 2 * loss_bound * math.sqrt(2 * arms * horizon * math.log(arms))
 
 

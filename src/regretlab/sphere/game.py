@@ -33,7 +33,8 @@ def play(
     # Directions are drawn ahead in blocks, so they have a stream of their own.
     game, compass, rng, mark = games[0], generators[0], generators[1], 0
     game.directions.refill(compass)
-    game.directions.take(game.learner.x)
+    if dot(game.learner.x, game.learner.x) == 0:
+        game.directions.take(game.learner.x)
     game.draw_wait(rng)
     for stop in range(len(stops)):
         game.enter(targets[target_at[stop]], losses[loss_at[stop]], loss_at[stop])
@@ -58,10 +59,11 @@ class Game:
     ) -> None:
         self.learner, self.noise, self.directions = learner, noise, directions
         learner.eta, learner.epoch_end = float(learner.eta), learner.epoch_end
-        learner.x = np.zeros(directions.size)
+        learner.x = np.array(getattr(learner, "x", np.zeros(directions.size)), dtype=float)
         self.audit = NoAudit()
         self.loss, self.row, self.best = losses.formula, losses.rows[0].copy(), 0.0
-        self.u, self.v = np.zeros(span), np.zeros(directions.size)
+        self.u = np.zeros(span)
+        self.v = np.full(directions.size, np.nan)  # a missed write shows
         # As lengths these are constants to the compiler, which drops the branch not taken.
         self.picks_direction = np.zeros(int(overrides(learner, "explore")))
         self.observes = np.zeros(int(overrides(learner, "observe")))
@@ -124,7 +126,8 @@ class Game:
 
     def measured(self, state: dict[str, Any]) -> Record:
         names = ("exploring", "exploiting", "explorations", "mistakes", "alignment", "trace")
-        outside = {"outside": np.sqrt(state["longest"]) - 1}
+        missed = np.isnan(state["v"]).any(axis=1) & (state["explorations"] > 0)
+        outside = {"outside": np.where(missed, np.nan, np.sqrt(state["longest"]) - 1)}
         return {name: state[name] for name in names} | outside | self.audit.measured(state["audit"])
 
 
@@ -132,7 +135,7 @@ class ReducedGame(Game):
     """The same game in the few dimensions that symmetry leaves."""
 
     def __init__(self, learner: Any, noise: Any, directions: Directions, *others: Any) -> None:
-        learner.w = learner.w[: directions.size].copy()
+        learner.w, learner.x = np.zeros(directions.size), np.zeros(directions.size)
         super().__init__(learner, noise, directions, *others)
 
     def learn(self, feedback: float) -> None:

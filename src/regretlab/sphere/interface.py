@@ -1,5 +1,7 @@
 """What built-in parts and plug-ins of the sphere family are written against."""
 
+import dis
+import inspect
 from dataclasses import dataclass
 
 from regretlab.core.parts import claim_decorators, decorator
@@ -25,7 +27,7 @@ class Known:
 
 
 class Learner:
-    """Explores with probability `eta`, and otherwise plays `x`, a random unit vector at first.
+    """Explores with probability `eta`, and otherwise plays `x`, which starts random unless set.
 
     `__init__(self, known, option=...)` is ordinary Python. The other methods are compiled.
     """
@@ -49,6 +51,16 @@ class Learner:
 
     def restart(self) -> None:
         """Starts an epoch, and moves `epoch_end` on."""
+
+
+def changes_eta(player: Learner) -> bool:
+    methods = inspect.getmembers(type(player), inspect.isfunction)
+    return any(
+        (step.opname, step.argval) == ("STORE_ATTR", "eta")
+        for name, method in methods
+        if name != "__init__"
+        for step in dis.get_instructions(method)
+    )
 
 
 def overrides(player: Learner, method: str) -> bool:

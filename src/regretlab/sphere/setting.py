@@ -18,7 +18,7 @@ from regretlab.sphere.audit import Audit
 from regretlab.sphere.comparator import Comparator
 from regretlab.sphere.drift import Drift, drift
 from regretlab.sphere.environments import unit_targets
-from regretlab.sphere.interface import Known, Learner, overrides
+from regretlab.sphere.interface import Known, Learner, changes_eta, overrides
 from regretlab.sphere.profile import profiles
 from regretlab.sphere.reduction import ReducedDirections
 
@@ -36,8 +36,8 @@ class SphereSetting(Setting):
         super().__init__(cell)
         self.delta, self.tau = cell.delta, cell.tau
         self.Lam = math.log(self.T * (self.d + 1) / self.delta)
-        self.losses = LossTable(cell.parts["loss"], self.T, self.d)
-        self.target_runs, self.vectors = unit_targets(cell.parts["targets"], self.T, self.d)
+        self.losses = LossTable(cell.parts["loss"], cell.horizon, self.d)
+        self.target_runs, self.vectors = unit_targets(cell.parts["targets"], cell.horizon, self.d)
         self._profiles = profiles(self.losses.losses, self.d)
         self._scales = np.array([loss.scale for loss in self.losses.losses])
 
@@ -75,7 +75,9 @@ class SphereSetting(Setting):
 
     def _learner(self, faulty: bool) -> Any:
         with under("learner"):
-            return self._new_learner(Known(self.d, self.T, self.L, self.noise.bound), faulty)
+            return self._new_learner(
+                Known(self.d, self.cell.horizon, self.L, self.noise.bound), faulty
+            )
 
     @property
     def eta(self) -> float:
@@ -140,6 +142,10 @@ class SphereSetting(Setting):
     def validate(self) -> None:
         if not isinstance(self.learner, Learner):
             raise InputError("a learner of this family derives from sphere.Learner", "learner")
+        if not (overrides(self.learner, "update") or overrides(self.learner, "observe")):
+            raise InputError("define update(self, v, c), even if it only passes", "learner")
+        if np.shape(getattr(self.learner, "x", np.empty(self.d))) != (self.d,):
+            raise InputError(f"self.x must have {self.d} coordinates", "learner")
         if not 0 <= self.eta <= 1:
             raise InputError(f"eta is a probability, but it is {self.eta:g}", "learner")
         if not self.B:
@@ -155,8 +161,8 @@ class SphereSetting(Setting):
     def seconds(self) -> float:
         player = self._learner(faulty=True)
         explorations = self.T * min(1.0, float(player.eta))
-        if overrides(player, "restart"):
-            explorations = 2 * self.T ** (2 / 3)
+        if changes_eta(player):  # its real count is unknown, so take the doubling trick's
+            explorations = min(explorations, 2 * self.T ** (2 / 3))
         size = self.vectors.shape[1] + 2 if self.reduced else self.d
         hold = 5 + size + (30 + 5 * size) * self.cell.audit
         steps = self.T if overrides(player, "observe") else explorations
@@ -173,7 +179,7 @@ class SphereSetting(Setting):
             match = game.Game(player, self.noise, Directions(self.d), self.losses, span)
         if self.cell.audit:
             match.audit = Audit(self.d, self.eta, self.gammas, self.L, self.B, self.Lam)
-        marks = checkpoints(self.T)
+        marks = checkpoints(self.cell.horizon)
         stops = merged(self.target_runs.ends, self.losses.runs.ends, marks)
         if steps is not None:
             pace = 1.0 if overrides(player, "observe") else max(player.eta, 1 / self.T)

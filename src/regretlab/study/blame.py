@@ -71,7 +71,7 @@ def _from_compiler(message: str, suspects: list[Definition]) -> str:
     reason = next((line for line in lines if not line.startswith(noise)), "")
     if call := re.search(r">>> (.*)", message):
         reason = f"it cannot do {call[1]}" if reason.startswith("No implementation") else reason
-    problem = f"this cannot be compiled; keep to numbers, arrays, loops and math ({reason[:160]})"
+    problem = f"this cannot be compiled ({reason[:160]}); see what docs/plugins.md allows"
     for found in re.finditer(r'During: .* at (.+) \((\d+)\)|File "(.+)", line (\d+)', message):
         file, line = (group for group in found.groups() if group)
         for own, _ in map(place_of, suspects):

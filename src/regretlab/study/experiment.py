@@ -178,9 +178,10 @@ def _claims(
             raise InputError(f"{claim.name} fits a slope, so it needs at least two horizons")
         if traits["needs"] != "nothing" and not model.simulate:
             raise InputError(f"{claim.name} needs runs, but `simulate` is false")
+        if claim.name in expected:
+            raise InputError(f"{claim.name} is named twice; other options need another experiment")
         claims.append(claim)
         expected[claim.name] = verdict
-    _refuse_repeats([claim.name for claim in claims])
     return claims, expected
 
 

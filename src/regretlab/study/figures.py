@@ -1,5 +1,6 @@
 """Decides which figures a study has, and checks that each can be drawn from its cells."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from regretlab.core.errors import InputError, under, unknown
@@ -7,16 +8,15 @@ from regretlab.results.columns import COMPUTED, column_values, matches
 from regretlab.study.experiment import Experiment
 from regretlab.study.models import FigureModel
 
-_NEEDS_CLAIM = {"proof": {"decomposition", "five-terms"}, "split": {"decomposition", "five-terms"}}
-
 
 def figure_specs(
     declared: dict[str, FigureModel], experiments: dict[str, Experiment]
 ) -> dict[str, dict[str, Any]]:
     specs = {}
+    cells = {name: [entry.cell.spec for entry in one.entries] for name, one in experiments.items()}
     for name, model in declared.items():
         with under("figures", name):
-            _check(model, experiments)
+            check_figure(model, cells, {key: one.expected for key, one in experiments.items()})
         specs[name] = model.model_dump()
     covered = {name for model in declared.values() for name in model.experiments}
     for name, experiment in experiments.items():
@@ -33,13 +33,14 @@ def _default_kind(experiment: Experiment) -> Any:
     return "regret" if experiment.entries[0].replicates else None
 
 
-def _check(model: FigureModel, experiments: dict[str, Experiment]) -> None:
+def check_figure(
+    model: FigureModel, cells: dict[str, list[dict[str, Any]]], claims: dict[str, Iterable[str]]
+) -> None:
+    """`cells` has each experiment's settings, and `claims` the names of its claims."""
     for name in model.experiments:
-        if name not in experiments:
-            raise InputError(unknown("experiment", name, experiments), "experiments")
-    chosen = [experiments[name] for name in model.experiments]
-    entries = [entry for experiment in chosen for entry in experiment.entries]
-    rows = [column_values(entry.cell.spec) for entry in entries]
+        if name not in cells:
+            raise InputError(unknown("experiment", name, cells), "experiments")
+    rows = [column_values(settings) for name in model.experiments for settings in cells[name]]
     columns = sorted({key for row in rows for key in row})
     for key in model.where:
         if key not in columns:
@@ -48,8 +49,8 @@ def _check(model: FigureModel, experiments: dict[str, Experiment]) -> None:
         raise InputError("no cell has these values", "where")
     if model.x is not None and model.x not in (*columns, *COMPUTED):
         raise InputError(unknown("axis", model.x, [*columns, *COMPUTED]), "x")
-    claims = {claim.name for experiment in chosen for claim in experiment.claims}
-    if model.claim is not None and model.claim not in claims:
-        raise InputError(unknown("claim of these experiments", model.claim, claims), "claim")
-    if not claims & _NEEDS_CLAIM.get(model.kind, claims) and model.kind in _NEEDS_CLAIM:
+    named = sorted({claim for name in model.experiments for claim in claims[name]})
+    if model.claim is not None and model.claim not in named:
+        raise InputError(unknown("claim of these experiments", model.claim, named), "claim")
+    if model.kind in ("proof", "split") and not {"decomposition", "five-terms"} & set(named):
         raise InputError("it needs the claim decomposition or five-terms", "kind")

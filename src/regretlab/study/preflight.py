@@ -12,6 +12,8 @@ from regretlab.claims.evaluate import evaluate
 from regretlab.core.cell import Cell, Setting
 from regretlab.core.directions import sphere_points
 from regretlab.core.errors import InputError, under
+from regretlab.core.fingerprint import fingerprint
+from regretlab.core.parts import Choice
 from regretlab.core.text import short
 from regretlab.core.types import Record
 from regretlab.study.blame import blame, written_by_user
@@ -26,7 +28,18 @@ def checked_setting(cell: Cell) -> Setting:
     with blame(cell.definitions()):
         setting = cell.setting()
         setting.validate()
+        for key, choice in cell.parts.items():
+            is_environment = choice.definition.kind in ("targets", "schedule")
+            if is_environment and written_by_user([choice.definition]):
+                _require_repeatable(key, choice, cell.horizon)
         return setting
+
+
+def _require_repeatable(key: str, choice: Choice, horizon: int) -> None:
+    """The game and its comparator each build the schedule, and must get the same one."""
+    if fingerprint(choice(horizon)) != fingerprint(choice(horizon)):
+        problem = "gives another schedule at each call; use np.random.default_rng(seed) inside it"
+        raise InputError(f"{choice.name} {problem}", key)
 
 
 def play(setting: Setting, replicates: range) -> Record:
@@ -75,8 +88,9 @@ def _try_symmetry(setting: Any) -> None:
     """The same updates in three coordinates, and turned into all d, must give the same w."""
     full, rng = copy.deepcopy(setting.learner), np.random.default_rng(0)
     arrays = {name for name, value in vars(full).items() if np.ndim(value)}
-    if arrays - {"x"} != {"w"}:
-        raise InputError("symmetric=True needs its whole state in one vector, self.w", "learner")
+    if arrays - {"x"} != {"w"} or any(np.any(getattr(full, name)) for name in arrays):
+        problem = "symmetric=True needs its whole state in one vector, self.w, which starts at zero"
+        raise InputError(problem, "learner")
     axes = np.linalg.qr(rng.standard_normal((setting.d, min(setting.d, 3))))[0]
     small = copy.deepcopy(full)
     small.w, small.x, full.x = full.w[: axes.shape[1]].copy(), axes[0] * 0, axes[:, 0] * 0
@@ -92,7 +106,10 @@ def _try_game(setting: Setting) -> None:
     with np.errstate(divide="raise", invalid="raise", over="raise"):
         plain = setting.play(range(1), STEPS, compiled=False)
     if not all(np.isfinite(values).all() for values in plain.values()):
-        raise InputError(f"a play or its loss is not finite within {STEPS} rounds")
+        raise InputError(
+            f"a play or its loss is not finite within {STEPS} rounds. A play must be written into"
+            " the given array, as in point[:] = ..., not returned or bound to its name"
+        )
     if plain["outside"][0] > 1e-9:
         problem = f"it plays outside the domain, by {short(plain['outside'][0])}"
         raise InputError(problem, "learner")

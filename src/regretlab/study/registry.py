@@ -13,6 +13,7 @@ import regretlab.claims
 import regretlab.convex
 import regretlab.sphere
 from regretlab.core.errors import InputError, under, unknown
+from regretlab.core.fingerprint import PLUGIN_PREFIX
 from regretlab.core.parts import Choice, Definition
 from regretlab.study.blame import blame
 
@@ -26,7 +27,7 @@ def load_plugins(paths: Sequence[Path]) -> list[types.ModuleType]:
             except OSError as error:
                 raise InputError(f"cannot read {path}: {error.strerror}") from None
             # Run from source, never from bytecode, which can outlive a quick edit.
-            module = types.ModuleType(f"_regretlab_plugin_{number}")
+            module = types.ModuleType(f"{PLUGIN_PREFIX}{number}")
             module.__file__ = str(path)
             sys.modules[module.__name__] = module
             linecache.checkcache(str(path))
