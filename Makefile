@@ -25,6 +25,7 @@ endif
 .venv/.synced: pyproject.toml uv.lock | $(UV)
 	@if [ -f $@ ] && [ "$$(cat $@)" != "$$(pwd -P)" ]; then rm -rf .venv; fi
 	$(SYNC)
+	$(BIN)/python -m compileall -q src
 	@pwd -P > $@
 
 test: setup

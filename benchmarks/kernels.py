@@ -49,10 +49,10 @@ def main():
         cell = {"learner": "barrier-ftrl", "loss": "distance", "dimension": d}
         s, seconds, regret = product(32, **cell, horizon=10**6)
         work, ours = f"the lecture's learner, ball, d = {d}", seconds / s.T
-        slow, theirs = best_of(lambda s=s: baselines.ball_loop(RNG, s.d, s.T, s.delta, s.eta))
+        slow, theirs = best_of(lambda s=s: baselines.ball_loop(RNG, s.d, int(s.T), s.delta, s.eta))
         compare(work, "single-purpose Numba", ours, slow / s.T, goal, (regret, theirs))
         s, _, regret = product(32, **cell, horizon=10**4)
-        slow, theirs = best_of(baselines.ball_scan(d, s.T, s.delta, s.eta, 1024), 2)
+        slow, theirs = best_of(baselines.ball_scan(d, int(s.T), s.delta, s.eta, 1024), 2)
         scan = "JAX scan, 1,024 replicates"
         compare("the same", scan, ours, slow / s.T / 1024, "5x", (regret, theirs))
         floors.append((work, ours, floor(*draws)))

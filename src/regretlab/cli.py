@@ -1,6 +1,7 @@
 """The `regretlab` command. Each action imports what it needs, so that --help is instant."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -146,6 +147,7 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     # Jobs share the cores, and a sum split over threads would depend on how many there are.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

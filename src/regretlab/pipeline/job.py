@@ -1,6 +1,8 @@
 """Runs one job for Snakemake: `python -m regretlab.pipeline.job JOB_FILE RECEIPT`."""
 
 import contextlib
+import gc
+import os
 import pickle
 import sys
 import traceback
@@ -46,4 +48,11 @@ def main(job_file: str, receipt: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    # Most of a short job is importing and exiting. Seaborn's optional imports, which no figure
+    # uses, take longer than drawing; so do collecting garbage and tearing the libraries down.
+    if Path(sys.argv[1]).parent.name == "draw":
+        sys.modules.update(dict.fromkeys(("ipywidgets", "scipy.stats", "scipy.cluster")))  # type: ignore[arg-type]
+    gc.set_threshold(200_000)
+    status = main(*sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(status)

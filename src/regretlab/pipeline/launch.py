@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import io
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -84,6 +85,11 @@ def _snakemake(options: list[str], flags: list[str]) -> bool:
     except Exception as error:
         print_exception(error)
         return False
+    finally:
+        # The scheduler leaves wake-up timers behind, and Python would wait for them to ring.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
 
 
 def _explain_failure() -> int:

@@ -108,10 +108,9 @@ class Plan:
             "style": outline["style"],
             "level": outline["level"] if spec["kind"] == "faults" else 0.0,
             "experiments": {
-                experiment: outline["experiments"][experiment] for experiment in judged
+                one: {"expected": outline["experiments"][one]["expected"]} for one in judged
             },
         }
-        own["experiments"] = {k: {"expected": v["expected"]} for k, v in own["experiments"].items()}
         roots = ("regretlab.render.figure", f"regretlab.render.kinds.{spec['kind']}")
         arguments = (own, judged, spec)
         identity = (arguments, versions("matplotlib", "seaborn"))

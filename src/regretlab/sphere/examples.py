@@ -42,7 +42,7 @@ def from_csv(
     return split(horizon, repeat=min(horizon, steps)), signs[:, None] * values
 
 
-@targets(dimension=True)
+@targets(dimension=30)
 def breast_cancer(horizon: int, steps: Count = 1_000_000) -> Targets:
     """Breast Cancer Wisconsin (Diagnostic), by Wolberg, Mangasarian and Street, standardised."""
     from sklearn.datasets import load_breast_cancer

@@ -141,7 +141,10 @@ def _labels(key: str, values: list[Any]) -> list[str]:
 
 def _implied_dimension(parts: dict[str, Choice], horizon: int) -> int:
     for key, choice in parts.items():
-        if choice.traits.get("dimension"):
+        declared = choice.traits.get("dimension")  # a number, or True for "as the options say"
+        if type(declared) is int:
+            return declared
+        if declared:
             with under(key), blame([choice.definition]):
                 rows = choice.options["A"][:1] if key == "body" else choice(horizon)[1]
                 return int(np.shape(rows)[-1]) or 1
