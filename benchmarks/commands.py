@@ -14,8 +14,8 @@ SPHERE = {"learner": "explore-exploit", "loss": "linear", "dimension": 4, "horiz
 SPHERE |= {"replicates": 32, "claims": ["theorem-1"]}
 BALL = {"learner": "barrier-ftrl", "loss": "distance", "dimension": 3, "replicates": 16}
 _PEAK = (
-    "import regretlab as rl, resource; rl.simulate(**{!r});"
-    " print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)"
+    "import regretlab as rl; rl.simulate(**{!r});"
+    " print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1024)"
 )
 
 

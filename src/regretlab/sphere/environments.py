@@ -28,13 +28,15 @@ def unit_targets(choice: Choice, horizon: int, d: int) -> tuple[Runs, Array]:
             raise InputError("the targets must be rows of finite numbers")
         if table.shape[1] > d:
             raise InputError(f"they have {table.shape[1]} coordinates, but the dimension is {d}")
-        largest = np.abs(table).max(axis=1, keepdims=True)
-        if not largest.all():
-            raise InputError(f"vector {np.argmin(largest) + 1} is zero, so it has no direction")
+        table = table / (np.abs(table).max() or 1)  # so that no square overflows
+        norms = np.sqrt(np.einsum("ij,ij->i", table, table))
+        if not norms.all():
+            raise InputError(f"vector {np.argmin(norms) + 1} is zero, so it has no direction")
         runs, used = Runs.cycling(lengths, len(table), horizon).compact()
-    table = table[used] / largest[used]
-    span = np.flatnonzero(table.any(axis=0))[-1] + 1
-    return runs, table[:, :span] / np.linalg.norm(table, axis=1, keepdims=True)
+    if len(used) < len(table):
+        table, norms = table[used], norms[used]
+    span = np.flatnonzero(np.einsum("ij,ij->j", table, table))[-1] + 1
+    return runs, table[:, :span] / norms[:, None]
 
 
 def _in_plane(degrees: Sequence[float] | Array) -> Array:
