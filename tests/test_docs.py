@@ -88,3 +88,4 @@ def test_links_lead_to_files_and_headings():
 def test_results_stored_in_format_1_still_open():
     results = rl.load(Path(__file__).parent / "data" / "format-1")
     assert results.passed and len(results.regret) == 24 and results.draw().lines
+    assert results.settings("ball")["horizon"] == 10**5

@@ -54,7 +54,9 @@ def papers_eta(s: SphereSetting) -> Assumption:
 
 def long_horizon(s: SphereSetting) -> Assumption:
     least = max(math.e, (math.sqrt(s.Lam) * math.log(s.T)) ** 3)
-    return Assumption("condition (6) on T", least <= s.T, f"T = {short(s.T)}, needs {short(least)}")
+    return Assumption(
+        "T meets condition (6)", least <= s.T, f"T = {short(s.T)}, needs {short(least)}"
+    )
 
 
 LEARNABLE = (regular_loss, positive_gamma, explores)
