@@ -22,7 +22,7 @@ rule all:
     input:
         dag.receipts(),
     shell:
-        "{sys.executable:q} -m regretlab.pipeline.gate"
+        "{sys.executable:q} -P -m regretlab.pipeline.gate"
 
 
 # Everything but the gate, which `regretlab run` applies itself to choose its exit code.

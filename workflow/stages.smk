@@ -16,4 +16,4 @@ for stage in STAGES:
             mem_mb=lambda wildcards: dag.jobs[wildcards.job].megabytes,
             runtime=lambda wildcards: dag.jobs[wildcards.job].minutes,
         shell:
-            "{sys.executable:q} -m regretlab.pipeline.job {input[0]:q} {output:q}"
+            "{sys.executable:q} -P -m regretlab.pipeline.job {input[0]:q} {output:q}"
