@@ -275,7 +275,7 @@ experiments:
     loss: linear
     dimension: [10, 30]
     horizon: 1e6
-    replicates: 6000
+    replicates: 20000
     claims: [alignment-law]
     draw: false
 
