@@ -13,6 +13,7 @@ from command import SMALL, edit, published, regretlab, write_study
 
 import regretlab as rl
 from regretlab.core.sources import shipped
+from regretlab.render.notebook import executed
 
 ODD = "=../é <b>x_1</b> 5% $y$ & {z} \\ 字"
 
@@ -128,3 +129,11 @@ def test_the_latex_compiles_with_odd_names(tmp_path):
     assert "<b>x_1</b> 5% $y$ & {z}" in text and "is:holds" in text and "Figure 2" in text
     sizes = subprocess.check_output(["pdfinfo", folder / "figures/ball.pdf"], text=True)
     assert re.search(r"Page size:\s+216 x", sizes)
+
+
+@pytest.mark.slow
+def test_a_notebook_shows_every_figure_that_it_draws(finished):
+    name = "1-inspect-the-results.ipynb"
+    study = (finished / "results/study.json").read_bytes()
+    files = executed((shipped() / "notebooks" / name).read_bytes(), name, study)
+    assert files[".ipynb"].count('"image/png"') == 2

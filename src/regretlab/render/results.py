@@ -102,8 +102,9 @@ class Results:
         if ax is not None:
             figure.draw(self._outcome, spec, ax)
             return ax
+        # Outside the context, or leaving it would undo Jupyter's set-up and hide later figures.
+        new = plt.figure(dpi=150)
         with plt.rc_context(style.settings(self._outcome.study["style"])):
-            new = plt.figure(dpi=150)
             figure.drawn_to_fit(self._outcome, spec, new)
         return new.axes[0]
 
