@@ -132,8 +132,10 @@ def test_the_latex_compiles_with_odd_names(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_notebook_shows_every_figure_that_it_draws(finished):
-    name = "1-inspect-the-results.ipynb"
+@pytest.mark.parametrize(
+    "name, figures", [("1-inspect-the-results.ipynb", 2), ("3-lipschitz-against-smooth.ipynb", 3)]
+)
+def test_a_notebook_shows_every_figure_that_it_draws(finished, name, figures):
     study = (finished / "results/study.json").read_bytes()
     files = executed((shipped() / "notebooks" / name).read_bytes(), name, study)
-    assert files[".ipynb"].count('"image/png"') == 2
+    assert files[".ipynb"].count('"image/png"') == figures

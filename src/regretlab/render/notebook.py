@@ -27,10 +27,11 @@ def executed(source: bytes, name: str, study: bytes) -> dict[str, str]:
             transport="ipc",
             ip=str(Path(folder, "kernel")),
         )
-        client = NotebookClient(notebook, manager, record_timing=False, store_widget_state=False)
+        client = NotebookClient(notebook, manager, record_timing=False)
         try:
             client.execute(env=os.environ | {"REGRETLAB_RESULTS": folder}, cleanup_kc=True)
         except CellExecutionError as error:
             raise InputError(f"{name} failed: {error.ename}: {error.evalue}", "notebooks") from None
+    notebook.metadata.pop("widgets", None)  # without a kernel they would only look alive
     html, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": Path(name).stem}})
     return {".ipynb": nbformat.writes(notebook), ".html": html}
