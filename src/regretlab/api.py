@@ -101,7 +101,7 @@ def bound(claim: Any, **keys: Any) -> float:
         value = bound_at(choice, cell)
     if value is None:
         failed = next(one for one in assumptions(choice, cell) if not one.met)
-        raise InputError(f"{choice.name} assumes that {failed.text} ({failed.numbers})")
+        raise InputError(f"{choice.name} assumes that {failed}")
     return value
 
 

@@ -10,14 +10,13 @@ import scipy
 from regretlab.core import evidence
 from regretlab.core.cell import Setting
 from regretlab.core.errors import InputError
-from regretlab.core.evidence import Assumption, Evidence
+from regretlab.core.evidence import ROUNDING, Assumption, Evidence
 from regretlab.core.parts import Choice
 from regretlab.core.text import short
 from regretlab.core.types import Record
 
 BOUND_KINDS = ("expectation", "whp", "path")
 FURTHEST_HORIZON = 10**18
-_FEASIBLE = 1e-9
 _HORIZON_TOLERANCE = 0.005
 
 
@@ -55,8 +54,8 @@ def evaluate(claim: Choice, settings: list[Setting], runs: list[Record]) -> dict
     if form != "check":
         # Plays outside the domain can score below the comparator, and would pass any bound.
         outside = max(float(run["outside"].max()) for run in runs)
-        numbers = f"outside by {short(outside)}" if outside > _FEASIBLE else "none outside"
-        assumed.append(Assumption("every play is feasible", not outside > _FEASIBLE, numbers))
+        numbers = f"outside by {short(outside)}" if outside > ROUNDING else "none outside"
+        assumed.append(Assumption("every play is feasible", not outside > ROUNDING, numbers))
     found = None
     if all(one.met for one in assumed):
         found = (
@@ -66,7 +65,7 @@ def evaluate(claim: Choice, settings: list[Setting], runs: list[Record]) -> dict
         )
         if isinstance(found, Assumption) and not found.met:  # one that only the runs can show
             assumed.append(found)
-    failed = [f"{one.text} ({one.numbers})" for one in assumed if not one.met]
+    failed = [str(one) for one in assumed if not one.met]
     if failed:
         found = Evidence(math.nan, math.nan, 1.0, False, f"it assumes that {', and '.join(failed)}")
     if not isinstance(found, Evidence):
@@ -86,7 +85,7 @@ def _against_regret(claim: Choice, setting: Setting, runs: Record) -> Evidence:
     if claim.traits["kind"] == "whp":
         return evidence.with_probability(regret, bound, setting.failure_probability, low)
     if claim.traits["kind"] == "path":
-        return evidence.on_every_path(regret, bound, 1e-9 * abs(bound), low)
+        return evidence.on_every_path(regret, bound, ROUNDING * abs(bound), low)
     return evidence.in_expectation(regret, bound, low)
 
 

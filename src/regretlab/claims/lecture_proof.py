@@ -14,10 +14,9 @@ from regretlab.claims.lecture_bounds import (
 from regretlab.convex.interface import check
 from regretlab.convex.setting import ConvexSetting
 from regretlab.core import evidence
-from regretlab.core.evidence import Evidence
+from regretlab.core.evidence import ROUNDING, Evidence
 from regretlab.core.types import Record
 
-ROUNDING = 1e-9
 LOCAL_ROUNDING = 1e-6
 """For quantities in the local norm, which magnifies rounding near the boundary."""
 

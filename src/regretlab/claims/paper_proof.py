@@ -8,7 +8,7 @@ import numpy as np
 from regretlab.claims.assumptions import LEARNABLE, explores, fixed_target, one_loss
 from regretlab.claims.paper_theorems import ALGORITHM_1, PAPER, theorem_1
 from regretlab.core import evidence
-from regretlab.core.evidence import Assumption, Evidence
+from regretlab.core.evidence import ROUNDING, Assumption, Evidence
 from regretlab.core.text import short
 from regretlab.core.types import Array, Record
 from regretlab.sphere import geometry
@@ -16,7 +16,6 @@ from regretlab.sphere.audit import bin_edges
 from regretlab.sphere.interface import check
 from regretlab.sphere.setting import SphereSetting
 
-ROUNDING = 1e-9
 _EVENTS = 30
 
 

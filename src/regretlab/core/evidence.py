@@ -16,6 +16,8 @@ SUPPORT = 0.05
 """A claim is supported when evidence this good would arise less often than this without it."""
 IDENTITY_MARGIN = 0.02
 RATE_MARGIN = 0.03
+ROUNDING = 1e-9
+"""What rounding may add to a statement about every path, feasibility among them."""
 _STRICT_LEVEL = 1e-8  # below any study's rejection level, for "how many replicates would do"
 
 
@@ -24,6 +26,9 @@ class Assumption:
     text: str
     met: bool
     numbers: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.numbers})"
 
 
 @dataclass(frozen=True)

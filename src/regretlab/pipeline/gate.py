@@ -29,7 +29,7 @@ def gate(dag: Dag) -> int:
         table if outcome.claims else "The config names no claims, so nothing was checked."
     )
     if outcome.faults:
-        caught = sum(bool(fault.caught_by) for fault in outcome.faults)
+        caught = outcome.faults_caught
         print(f"{caught} of {plural(len(outcome.faults), 'planted fault')} caught.")
     for failure in outcome.failures:
         print(f"FAILED: {failure}")

@@ -45,8 +45,5 @@ def _warning(claim: Choice, setting: Setting) -> str | None:
     fix = f"a horizon of {short(1.05 * horizon, 2)} would fix that" if horizon else None
     if bound is None:
         failed = next(one for one in assumptions(claim, setting) if not one.met)
-        return (
-            f"not-applicable: it assumes that {failed.text} ({failed.numbers})"
-            + f"; {fix}" * bool(fix)
-        )
+        return f"not-applicable: it assumes that {failed}" + f"; {fix}" * bool(fix)
     return f"vacuous; {fix or 'no horizon up to 1e18 fixes that'}"

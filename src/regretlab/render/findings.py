@@ -81,7 +81,7 @@ def _slack(outcome: Outcome) -> list[Finding]:
 def _faults(outcome: Outcome) -> list[Finding]:
     if not outcome.faults:
         return []
-    caught = sum(bool(fault.caught_by) for fault in outcome.faults)
-    by_bounds = sum(bool(outcome.regret_bounds & set(fault.caught_by)) for fault in outcome.faults)
+    caught = outcome.faults_caught
+    by_bounds = outcome.faults_caught_by_bounds
     headline = f"The checks catch {caught} of {plural(len(outcome.faults), 'planted fault')}."
     return [Finding(headline, f"The bounds on regret alone catch {by_bounds}.")]

@@ -69,7 +69,7 @@ def _macros(outcome: Outcome) -> str:
         "claims-violated": str(sum(claim.verdict == "violated" for claim in outcome.by_name)),
         "checks": str(len(outcome.checks)),
         "faults": str(len(outcome.faults)),
-        "faults-caught": str(sum(bool(fault.caught_by) for fault in outcome.faults)),
+        "faults-caught": str(outcome.faults_caught),
         "seed": str(outcome.study["seed"]),
     }
     for claim in outcome.claims:

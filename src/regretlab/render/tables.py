@@ -60,7 +60,7 @@ def summary(outcome: Outcome) -> str:
     lines = [f"# {_markdown(outcome.study['title'])}: {'failed' if outcome.failures else 'passed'}"]
     lines += ["", f"{met} of {plural(len(outcome.claims), 'verdict')} as expected."]
     if outcome.faults:
-        caught = sum(bool(fault.caught_by) for fault in outcome.faults)
+        caught = outcome.faults_caught
         lines.append(f"{caught} of {plural(len(outcome.faults), 'planted fault')} caught.")
     lines += ["", *(f"- **{_markdown(failure)}**" for failure in outcome.failures)]
     lines += ["", "| claim | verdict | measured | bound | as expected |", "|---|---|--:|--:|---|"]

@@ -190,6 +190,14 @@ class Outcome:
         return list(found.values())
 
     @property
+    def faults_caught(self) -> int:
+        return sum(bool(fault.caught_by) for fault in self.faults)
+
+    @property
+    def faults_caught_by_bounds(self) -> int:
+        return sum(bool(self.regret_bounds & set(fault.caught_by)) for fault in self.faults)
+
+    @property
     def failures(self) -> list[str]:
         unmet = [
             f"{one.experiment}: {one.claim} was expected to be `{one.expected}`, but is"

@@ -12,6 +12,7 @@ from regretlab.claims.evaluate import evaluate
 from regretlab.core.cell import Cell, Setting
 from regretlab.core.directions import sphere_points
 from regretlab.core.errors import InputError, under
+from regretlab.core.evidence import ROUNDING
 from regretlab.core.fingerprint import fingerprint
 from regretlab.core.parts import Choice
 from regretlab.core.text import short
@@ -110,7 +111,7 @@ def _try_game(setting: Setting) -> None:
             f"a play or its loss is not finite within {STEPS} rounds. A play must be written into"
             " the given array, as in point[:] = ..., not returned or bound to its name"
         )
-    if plain["outside"][0] > 1e-9:
+    if plain["outside"][0] > ROUNDING:
         problem = f"it plays outside the domain, by {short(plain['outside'][0])}"
         raise InputError(problem, "learner")
     plain, fast = (setting.play(range(1), _COMPARED_STEPS, compiled) for compiled in (False, True))

@@ -42,8 +42,8 @@ def draw(view: View, ax: Axes) -> Drawing:
     ax.spines[["left", "bottom"]].set_visible(False)
     entries = [(style.key(**looks[1]), "caught"), (style.key(**looks[0]), "not caught")]
     style.legend(ax, [*entries, (shade, "bounds on regret")])
-    caught = sum(bool(fault.caught_by) for fault in faults)
-    by_bounds = sum(bool(set(fault.caught_by) & set(bounds)) for fault in faults)
+    caught = outcome.faults_caught
+    by_bounds = outcome.faults_caught_by_bounds
     caption = f"The claims together catch {caught} of {len(faults)} planted faults; the bounds on"
     caption += f" regret alone catch {by_bounds}."
     caption += " A blank means that the pair was not tried." * (
