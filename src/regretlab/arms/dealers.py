@@ -61,6 +61,7 @@ class EnvironmentDealer(TableDealer):
 
     def deal(self, t: int, rng: Rng) -> None:
         written = self.tray.blank()
+        self.environment.draw(rng)
         self.environment.write(t, rng, written)
         assign(self.losses, 1.0, written)
         for arm in range(len(self.losses)):

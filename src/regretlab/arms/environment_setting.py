@@ -45,8 +45,9 @@ class EnvironmentSetting(ArmsSetting):
 
     @cached_property
     def environment(self) -> Environment:
+        choice = self.cell.parts["loss"]
         with under("loss"):
-            return self.cell.parts["loss"](self.known)
+            return self.cell.planted(choice.definition.source, "loss")(self.known, **choice.options)
 
     @cached_property
     def losses(self) -> MeanTable:
@@ -56,9 +57,11 @@ class EnvironmentSetting(ArmsSetting):
 
     def validate(self) -> None:
         environment = copy.deepcopy(self.environment)
+        form_of(environment, "draw", "rng")
         form_of(environment, "write", "t, rng, losses")
         form_of(environment, "observe", "play")
         [rng] = self.cell.environment_generators(pilots(), seeds.ENVIRONMENT)
+        environment.draw(rng)
         if environment.write(1, rng, np.zeros(self.K)) is not None:  # type: ignore[func-returns-value]
             problem = "write must fill its last argument, as in losses[:] = ..., and not return"
             raise InputError(at_method(environment.write, problem), "loss")
@@ -74,7 +77,8 @@ class EnvironmentSetting(ArmsSetting):
 
     @property
     def _draws_losses(self) -> bool:
-        return reads_argument(type(self.environment).write, 2)
+        cls = type(self.environment)
+        return reads_argument(cls.write, 2) or reads_argument(cls.draw, 1)
 
     @property
     def is_random(self) -> bool:

@@ -83,7 +83,8 @@ should go wrong.
 Args:
     name: Its name in a config. By default its own, in lower case with hyphens.
     title: Its name in figures and the report.
-    target: What it is mixed into: "learner" (the default) or "setting".
+    target: What it is mixed into: "learner" (the default), "setting", or "loss" for a
+        subclass of an environment.
     learners: The learners that it is for. By default, the one that it derives from.
 
 Example:
@@ -272,6 +273,9 @@ class Environment:
 
     def __init__(self, known: Known) -> None:
         pass
+
+    def draw(self, rng: Rng) -> None:
+        """May take the next round's random numbers. It is called just before `write`."""
 
     def write(self, t: int, rng: Rng, losses: Array) -> None:
         """Fills `losses` with K numbers in [0, 1] for round t, which counts from 1."""

@@ -13,7 +13,6 @@ from regretlab.convex.environment_interface import (
     PicksLoss,
     WritesLoss,
     is_adaptive,
-    require_observe_if_meant,
 )
 from regretlab.convex.limits import CheckedLimits
 from regretlab.core.errors import InputError
@@ -72,7 +71,6 @@ class _Dealer(NoDealer):
         self.t, self.refusals = 0, 0
         form_of(environment, "draw", "rng")
         form_of(environment, "observe", "point")
-        require_observe_if_meant(environment)
         self.tray = Tray(environment, d)
         self.tell = _tell if is_adaptive(environment) else _tell_nothing
         self.tally, self.tallies = np.zeros(size), np.zeros((CHECKPOINTS, size))

@@ -1,19 +1,13 @@
 """What environments of the convex family are written against."""
 
-import difflib
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from regretlab.core.errors import InputError, at_method
-from regretlab.core.fingerprint import names_in
 from regretlab.core.parts import decorator
 from regretlab.core.types import Array, Rng
-
-_LIKE_OBSERVE = ("update", "updated", "played", "feedback", "see", "receive", "respond", "adapt")
 
 environment = decorator("convex", "environment", 1)
 environment.__doc__ = """Declares a subclass of `PicksLoss` or `WritesLoss`, which chooses each
@@ -116,17 +110,6 @@ class Environment:
 def is_adaptive(chooser: Environment) -> bool:
     """Whether this environment is told of the plays."""
     return getattr(chooser.observe, "__func__", None) is not Environment.observe
-
-
-def require_observe_if_meant(chooser: Environment) -> None:
-    """Raises if it means to watch the plays under another name, and so would never see one."""
-    methods = dict(inspect.getmembers(type(chooser), inspect.isfunction))
-    used = {name for one in methods.values() for name in names_in(one.__code__)["attribute"]}
-    for name, method in methods.items():
-        is_alike = name in _LIKE_OBSERVE or difflib.get_close_matches(name, ["observe"], cutoff=0.7)
-        if is_alike and name not in ("observe", *used) and not is_adaptive(chooser):
-            problem = f"nothing calls {name}; an environment sees the plays in observe(self, point)"
-            raise InputError(at_method(method, problem), "loss")
 
 
 class PicksLoss(Environment):

@@ -27,14 +27,26 @@ def reads_argument(function: Any, position: int) -> bool:
 def may_store(cls: type, attribute: str) -> bool:
     """Whether a method other than `__init__`, or any code that one reaches, sets this attribute."""
     members = inspect.getmembers(cls, inspect.isfunction)
-    reached: list[Any] = [method for name, method in members if name != "__init__"]
+    return any(
+        (step.opname, step.argval) == ("STORE_ATTR", attribute)
+        for function in _with_helpers([method for name, method in members if name != "__init__"])
+        for code in code_objects(function.__code__)
+        for step in dis.get_instructions(code)
+    )
+
+
+@once_if_frozen
+def attributes_read(cls: type) -> set[str]:
+    """The names of the attributes that a class's methods read, or any code that they reach."""
+    methods = [method for _, method in inspect.getmembers(cls, inspect.isfunction)]
+    return {name for one in _with_helpers(methods) for name in names_in(one.__code__)["attribute"]}
+
+
+def _with_helpers(functions: list[Any]) -> list[Any]:
+    reached = list(functions)
     for function in reached:  # grows
-        for code in code_objects(function.__code__):
-            steps = dis.get_instructions(code)
-            if any((step.opname, step.argval) == ("STORE_ATTR", attribute) for step in steps):
-                return True
         reached += [helper for helper in _helpers(function) if helper not in reached]
-    return False
+    return reached
 
 
 def _helpers(function: Any) -> list[Any]:

@@ -5,6 +5,7 @@ from regretlab.core.errors import InputError
 from regretlab.core.families import families
 from regretlab.core.fingerprint import fingerprint
 from regretlab.core.parts import Choice
+from regretlab.core.stray_methods import refuse_stray_methods
 from regretlab.study.blame import blame, written_by_user
 
 
@@ -13,6 +14,9 @@ def checked_setting(cell: Cell) -> Setting:
     with blame(cell.definitions()):
         setting = cell.setting()
         setting.validate()
+        for part in written_by_user(cell.definitions()):
+            if part.kind in ("learner", "environment", "monitor"):
+                refuse_stray_methods(part.source)
         for key, choice in cell.parts.items():
             if is_schedule(cell, choice) and written_by_user([choice.definition]):
                 _require_repeatable(key, choice, cell.horizon)
