@@ -9,7 +9,7 @@ import scipy
 
 import regretlab as rl
 from regretlab import convex
-from regretlab.convex import losses, profile
+from regretlab.convex import losses, probe
 from regretlab.core.sources import shipped
 
 PENTAGON = {"A": [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1]], "b": [1, 1, 1, 1, 1.2]}
@@ -130,7 +130,7 @@ def test_built_in_losses_pass_the_probe_and_have_closed_forms(body, name, monkey
     vector = "direction" if name == "linear" else "offset"
     s = setting({"name": name, vector: [1.7, -0.41]}, 2, body=body)
     assert s.best.upper - s.best.lower < 1e-13
-    [steepest] = profile.extremes(s.losses, s.gradients, s.body, np.arange(1))[0]
+    [steepest] = probe.extremes(s.losses, s.gradients, s.body, np.arange(1))[0]
     assert steepest == pytest.approx(s.L, rel=1e-9)
 
 

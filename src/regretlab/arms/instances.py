@@ -62,13 +62,7 @@ class ArmsInstances(Instances):
         return [min(start + width * place, 1.0) for place in places[: frame.dimension]]
 
     def parts(self, phases: Phases) -> dict[str, Choice]:
-        each, lengths = list(phases.items["loss"]), list(phases.lengths)
-        if len(each) == 1:
-            return {"loss": each[0]}
-        if phases.repeat is None:
-            rounds = lengths if max(lengths) > 1 else None
-            return {"loss": chosen(cycle, losses=each, lengths=rounds)}
-        return {"loss": chosen(runs, shares=lengths, losses=each, repeat=phases.repeat)}
+        return {"loss": phases.as_loss(runs, cycle)}
 
     def plainer(self, phases: Phases) -> Iterator[Callable[[Phases], Phases]]:
         for phase in range(len(phases.items["loss"])):
@@ -83,7 +77,7 @@ class ArmsInstances(Instances):
     def picture(self, phases: Phases, frame: Frame) -> list[Sketch]:
         listed = min(frame.dimension, _MOST_LISTED)
         rows = np.array([filled_up(_values_of(item), listed) for item in phases.items["loss"]])
-        ends = [0.0, *np.repeat(np.cumsum(phases.lengths, dtype=float), 2)[:-1].tolist()]
+        unit, ends = phases.step_axis()
         names = [f"arm {arm}" for arm in range(listed)]
         if frame.dimension > listed:
             names[-1] = "the other arms"
@@ -91,7 +85,6 @@ class ArmsInstances(Instances):
             Curve(name, ends, np.repeat(column, 2).tolist())
             for name, column in zip(names, rows.T, strict=True)
         ]
-        unit = "share of a block" if phases.repeat else "round of a period"
         return [Sketch("The losses", unit, "mean loss", curves)]
 
 

@@ -111,60 +111,6 @@ Example:
             self.total += now.loss
 """
 
-_OF_CLAIMS = """
-    assumes: Functions of the setting that return an `rl.Assumption`.
-    learners: The learners that it is about. By default, any.
-    monitors: The monitors whose numbers it reads.
-    statement: The claim in LaTeX, for the report. `source` and `status` go there too.
-    symbols: For the report, a dict from each of its own symbols, in LaTeX, to its meaning.
-    proof: For the report, paragraphs with $formulas$.
-    corrects: The name of a false claim that this one repairs.
-"""
-
-bound.__doc__ = f"""Declares `bound(s, option=...)`, a bound on regret in the setting `s`.
-
-Args:
-    name: Its name in a config. By default its own, in lower case with hyphens.
-    title: Its name in figures and the report.
-    kind: "expectation" (the default), "whp" or "path".
-    at_least: True makes it a lower bound.
-    anytime: True claims it for every prefix of the game. It is then `bound(s, t, option=...)`.
-    moving: It must stay False, since this family has no moving comparator.{_OF_CLAIMS}
-Example:
-    @arms.bound(assumes=[arms.oblivious])
-    def root_kt(s, constant=3.0):
-        return constant * math.sqrt(s.K * s.T)
-"""
-
-check.__doc__ = f"""Declares `check(s, runs, option=...)`, a claim about one cell.
-
-It returns the result of a test in `rl.evidence`.
-
-Args:
-    name: Its name in a config. By default its own, in lower case with hyphens.
-    title: Its name in figures and the report.
-    kind: In which sense it holds, such as "path" (the default) or "expectation".
-    needs: "runs" (the default), or "nothing" if it needs no simulation.{_OF_CLAIMS}
-Example:
-    @arms.check
-    def beats_the_baseline(s, runs):
-        return rl.evidence.on_every_path(runs["regret"], s.baseline)
-"""
-
-rate.__doc__ = f"""Declares `rate(settings, runs, option=...)`, a claim across horizons.
-
-Both lists have an entry for each horizon, and its assumptions get the list of settings.
-
-Args:
-    name: Its name in a config. By default its own, in lower case with hyphens.
-    title: Its name in figures and the report.{_OF_CLAIMS}
-Example:
-    @arms.rate
-    def grows_like(settings, runs, power=0.5):
-        regrets = [run["regret"] for run in runs]
-        return rl.evidence.rate([s.T for s in settings], regrets, power)
-"""
-
 
 @dataclass(frozen=True)
 class Known:

@@ -1,4 +1,4 @@
-"""The convex family of Luo's lecture 18: bandit convex optimisation in a body."""
+"""The convex family: online convex optimisation in a body, with gradients or bandit feedback."""
 
 from regretlab.convex.assumptions import oblivious, scheduled
 from regretlab.convex.environment_interface import Arena, Limits, PicksLoss, WritesLoss, environment
@@ -21,24 +21,24 @@ from regretlab.convex.moving import MovingPoints
 
 __all__ = [
     "Arena",
+    "Known",
     "Limits",
+    "Monitor",
     "MovingPoints",
     "PicksLoss",
-    "WritesLoss",
-    "environment",
-    "oblivious",
-    "scheduled",
-    "Known",
-    "Monitor",
-    "fault",
-    "monitor",
     "SeesGradient",
     "SeesOneValue",
     "SeesTwoValues",
+    "WritesLoss",
     "bound",
     "check",
+    "environment",
+    "fault",
     "learner",
     "loss",
+    "monitor",
+    "oblivious",
     "rate",
     "schedule",
+    "scheduled",
 ]

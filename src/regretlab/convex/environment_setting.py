@@ -12,6 +12,7 @@ import numpy as np
 
 from regretlab.convex import moving
 from regretlab.convex.comparator import Best
+from regretlab.convex.constants import Constants
 from regretlab.convex.dealers import NoDealer, WriteDealer, pick_dealer
 from regretlab.convex.environment_interface import (
     Arena,
@@ -26,7 +27,6 @@ from regretlab.convex.hindsight import Hindsight, OfSums
 from regretlab.convex.idle import idle_tallies
 from regretlab.convex.limits import CheckedLimits
 from regretlab.convex.losses import written_loss
-from regretlab.convex.profile import Constants
 from regretlab.convex.setting import ConvexSetting
 from regretlab.core import seeds
 from regretlab.core.bytecode import reads_argument

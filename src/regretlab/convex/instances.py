@@ -91,13 +91,7 @@ class ConvexInstances(Instances):
         return Phases(_losses(pieces, genes.scale()), lengths, None)
 
     def parts(self, phases: Phases) -> dict[str, Choice]:
-        each, lengths = list(phases.items["loss"]), list(phases.lengths)
-        if len(each) == 1:
-            return {"loss": each[0]}
-        if phases.repeat is None:
-            rounds = lengths if max(lengths) > 1 else None
-            return {"loss": chosen(environments.cycle, losses=each, lengths=rounds)}
-        return {"loss": chosen(runs, shares=lengths, losses=each, repeat=phases.repeat)}
+        return {"loss": phases.as_loss(runs, environments.cycle)}
 
     def plainer(self, phases: Phases) -> Iterator[Callable[[Phases], Phases]]:
         yield _with_largest_scale_one
@@ -122,9 +116,8 @@ class ConvexInstances(Instances):
             curves.append(Curve(f"phase {number}", x, [float(loss(body.w + t * axis)) for t in x]))
         panels = [Sketch("The losses", "distance along the first one's axis", "loss", curves)]
         if len(each) > 1:
-            ends = [0.0, *np.repeat(np.cumsum(phases.lengths, dtype=float), 2)[:-1].tolist()]
+            unit, ends = phases.step_axis()
             steps = Curve("phase", ends, np.repeat(1.0 + np.arange(len(each)), 2).tolist())
-            unit = "share of a block" if phases.repeat else "round of a period"
             panels.append(Sketch("The phases", unit, "phase", [steps]))
         return panels
 

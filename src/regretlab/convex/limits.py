@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from regretlab.convex.bodies import Body
+from regretlab.convex.constants import Constants
 from regretlab.convex.environment_interface import Coefficients, Limits
 from regretlab.convex.polytope import Faceted
-from regretlab.convex.profile import Constants
 from regretlab.core.errors import InputError
 from regretlab.core.types import Array
 from regretlab.core.vectors import dot, padded

@@ -12,6 +12,7 @@ import numpy as np
 from regretlab.convex import game, moving
 from regretlab.convex.bodies import Body
 from regretlab.convex.comparator import Best, best_point
+from regretlab.convex.constants import Constants, checked_constants
 from regretlab.convex.dealers import NoDealer
 from regretlab.convex.gradients import Gradients, is_built_in
 from regretlab.convex.guard import Guard
@@ -19,7 +20,6 @@ from regretlab.convex.hindsight import Bests, Hindsight, OfCounts, prefix_regret
 from regretlab.convex.interface import Known, Monitor, SeesGradient, SeesOneValue, SeesTwoValues
 from regretlab.convex.loop import play_out
 from regretlab.convex.prefixes import Prefixes
-from regretlab.convex.profile import Constants, checked_constants
 from regretlab.core.bytecode import reads_argument
 from regretlab.core.cell import Cell, Setting
 from regretlab.core.errors import InputError, under

@@ -1,1 +1,1 @@
-"""Records, seeds and statistics that both families share."""
+"""What all families share: parts, cells, seeds, digests and the statistical tests."""

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from regretlab.core import seeds
-from regretlab.core.fingerprint import is_users
 from regretlab.core.monitors import Monitor
+from regretlab.core.packages import is_users
 from regretlab.core.parts import Choice, Definition
 from regretlab.core.pilot import measured_seconds, starts
 from regretlab.core.text import short

@@ -64,6 +64,11 @@ class Family:
         return self.setting.name
 
     @property
+    def defaults(self) -> dict[str, str]:
+        """The part that each of its own keys has when a config leaves it out."""
+        return {name: key.default for name, key in self.keys.items()}
+
+    @property
     def part_keys(self) -> tuple[str, ...]:
         """The keys of an experiment whose values are parts."""
         return ("learner", "loss", *self.keys)

@@ -36,7 +36,8 @@ class Genes:
     def signed(self, zero: float = 0.1) -> float:
         """A number in [-1, 1], which is 0 for this share of the genes."""
         centred = 2 * self.take() - 1
-        return math.copysign(max(abs(centred) - zero, 0.0) / (1 - zero), centred) + 0.0
+        size = max(abs(centred) - zero, 0.0) / (1 - zero)
+        return math.copysign(size, centred) if size else 0.0
 
     def sizes(self, count: int, widest: float, equal: float) -> list[float]:
         """Positive numbers that start with 1. Each other is within the factor `widest` of that.
@@ -80,6 +81,20 @@ class Phases:
         """What one phase has under this key."""
         return self.items[key][phase % len(self.items[key])]
 
+    def as_loss(self, runs: Any, cycle: Any) -> Choice:
+        """Its one loss, or else its losses in one of these two schedules of its family."""
+        each, lengths = list(self.items["loss"]), list(self.lengths)
+        if len(each) == 1:
+            return each[0]
+        if self.repeat is None:
+            return chosen(cycle, losses=each, lengths=lengths if max(lengths) > 1 else None)
+        return chosen(runs, shares=lengths, losses=each, repeat=self.repeat)
+
+    def step_axis(self) -> tuple[str, list[float]]:
+        """For a picture: what the lengths count, and where each phase starts and ends."""
+        unit = "share of a block" if self.repeat else "round of a period"
+        return unit, [0.0, *np.repeat(np.cumsum(self.lengths, dtype=float), 2)[:-1].tolist()]
+
 
 def in_blocks(genes: Genes, count: int, horizon: int) -> tuple[tuple[float, ...], int]:
     """The shares of `count` phases, down to one round each, and how often they are repeated."""
@@ -107,7 +122,7 @@ def along_the_axes(vectors: Sequence[Sequence[float]]) -> Array:
     """Turned so that the first lies on the first axis, the second in the first plane, and so on."""
     d = max(map(len, vectors))
     turned: Any = np.linalg.qr(np.transpose([padded(vector, d) for vector in vectors]), mode="r")
-    return (turned.T * np.where(np.diag(turned) < 0, -1, 1)).round(14) + 0.0
+    return (turned.T * np.where(np.diag(turned) < 0, -1, 1)).round(14) + 0.0  # -0 becomes 0
 
 
 def chosen(source: Any, **options: Any) -> Choice:

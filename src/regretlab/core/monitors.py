@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from regretlab.core.errors import InputError
-from regretlab.core.fingerprint import code_objects, is_users
+from regretlab.core.fingerprint import code_objects
 from regretlab.core.frozen import once_if_frozen
 from regretlab.core.handover import copying, is_built_in
+from regretlab.core.packages import is_users
 from regretlab.core.parts import Definition
 from regretlab.core.signatures import form_of
 from regretlab.core.types import Record, Rng

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from regretlab.core import claim_docs
 from regretlab.core import options as option_types
 from regretlab.core.claim import SHAPE, Claim, Fault, parameters_of_bound
 from regretlab.core.datafile import File
@@ -121,7 +122,8 @@ class Definition:
         """This part with the `given` options. `context` says where files and losses are found."""
         for name in given:
             if name not in self.options:
-                raise InputError(unknown(f"option of {self.name}", name, self.options), name)
+                known = [*self.options, "expect"] if self.kind == "claim" else self.options
+                raise InputError(unknown(f"option of {self.name}", name, known), name)
         chosen, at_default = {}, set()
         for name, (_, default) in self.options.items():
             value = given.get(name, default)
@@ -166,8 +168,7 @@ class Definition:
         """Those that a schedule may name: built in, in its own file, or known to the study."""
         built_in = importlib.import_module(f"regretlab.{self.family}.losses")
         own_file = getattr(inspect.unwrap(self.source), "__globals__", {})
-        functions = filter(inspect.isfunction, (*vars(built_in).values(), *own_file.values()))
-        found = [getattr(function, "_definition", None) for function in functions]
+        found = map(definition_of, (*vars(built_in).values(), *own_file.values()))
         return {
             one.name: one
             for one in (*found, *context.get("definitions", ()))
@@ -268,7 +269,7 @@ class Choice:
         if isinstance(item, Choice):
             chosen = item
         else:
-            options = dict(item) if isinstance(item, dict) else {"name": item}
+            options = written_out(item)
             name = options.pop("name", None)
             if isinstance(name, str) and name not in self.losses:
                 raise InputError(f"{self.name} names an {unknown('loss', name, self.losses)}")
@@ -325,6 +326,11 @@ def choose(source: Any, /, **options: Any) -> Any:
     if isinstance(source, str):  # families may share a name, so the schedule looks it up
         return {"name": source} | options
     return _decorated_loss(source).choose(options, {"folder": "."})
+
+
+def written_out(entry: Any) -> dict[str, Any]:
+    """A config's entry for a part as a new dict, whether it is a bare name or has options."""
+    return dict(entry) if isinstance(entry, dict) else {"name": entry}
 
 
 def definition_of(value: object) -> Definition | None:
@@ -410,8 +416,12 @@ def claim_decorators(family: str) -> tuple[Callable[..., Any], ...]:
         "corrects": None,
     }
     of_bound = shared | SHAPE
-    return (
-        decorator(family, "claim", 1, form="bound", kind="expectation", needs="runs", **of_bound),
-        decorator(family, "claim", 2, form="check", kind="path", needs="runs", **shared),
-        decorator(family, "claim", 2, form="rate", kind="rate", needs="runs", **shared),
+    bound = decorator(
+        family, "claim", 1, form="bound", kind="expectation", needs="runs", **of_bound
     )
+    check = decorator(family, "claim", 2, form="check", kind="path", needs="runs", **shared)
+    rate = decorator(family, "claim", 2, form="rate", kind="rate", needs="runs", **shared)
+    bound.__doc__ = claim_docs.of_bound(family)
+    check.__doc__ = claim_docs.of_check(family)
+    rate.__doc__ = claim_docs.of_rate(family)
+    return bound, check, rate

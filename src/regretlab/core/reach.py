@@ -31,7 +31,7 @@ from regretlab.core.fingerprint import (
     names_in,
 )
 from regretlab.core.packages import is_users
-from regretlab.core.parts import Definition
+from regretlab.core.parts import Definition, definition_of
 from regretlab.core.reads import Read, state, syntax_digest
 
 SET = "{...}"
@@ -89,10 +89,7 @@ class Loaded:
         """Called before any part runs, since running may fill a global with remembered results."""
         for module in self.modules:
             for value in list(vars(module).values()):
-                is_users_code = isinstance(value, type | types.FunctionType) and is_users(
-                    value.__module__
-                )
-                if is_users_code and (part := vars(value).get("_definition")):
+                if (part := definition_of(value)) and is_users(value.__module__):
                     self.parts[part] = reached(part, self)
 
     def names_used_on_import(self) -> set[str]:

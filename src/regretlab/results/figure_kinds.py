@@ -1,9 +1,9 @@
 """Finds the kinds of figure from the names of their files, so that Matplotlib is not imported."""
 
 import functools
-from pathlib import Path
 
-_PACKAGE = Path(__file__).parent.parent
+from regretlab.core.sources import PACKAGE
+
 # The general kinds, then those of a family, then those of a source.
 _FOLDERS = ("render/kinds", "*/figures", "papers/*/figures")
 
@@ -12,8 +12,8 @@ _FOLDERS = ("render/kinds", "*/figures", "papers/*/figures")
 def _modules() -> dict[str, str]:
     found: dict[str, str] = {}
     for folder in _FOLDERS:
-        for file in _PACKAGE.glob(f"{folder}/[a-z]*.py"):
-            module = ".".join(file.relative_to(_PACKAGE.parent).with_suffix("").parts)
+        for file in PACKAGE.glob(f"{folder}/[a-z]*.py"):
+            module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
             kind = file.stem.replace("_", "-")
             if kind in found:
                 raise ImportError(f"{found[kind]} and {module} are both the figure kind {kind}")

@@ -7,9 +7,8 @@ import functools
 import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent.parent
+from regretlab.core.sources import PACKAGE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +52,7 @@ class Presentation:
 
 @functools.cache
 def _families() -> list[str]:
-    folders = (file.parent for file in _PACKAGE.glob("*/presentation.py"))
+    folders = (file.parent for file in PACKAGE.glob("*/presentation.py"))
     return sorted(folder.name for folder in folders if folder.name != "results")
 
 

@@ -17,14 +17,14 @@ from regretlab.sphere.interface import (
 
 __all__ = [
     "Known",
-    "Monitor",
-    "fault",
-    "monitor",
     "Learner",
+    "Monitor",
     "bound",
     "check",
+    "fault",
     "learner",
     "loss",
+    "monitor",
     "rate",
     "schedule",
     "targets",

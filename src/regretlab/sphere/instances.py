@@ -24,7 +24,7 @@ from regretlab.core.options import Unpadded
 from regretlab.core.parts import Choice
 from regretlab.core.text import short
 from regretlab.results.sketch import Curve, Sketch
-from regretlab.sphere import environments, losses
+from regretlab.sphere import losses, target_schedules
 from regretlab.sphere.quick import QuickSphereSetting
 
 _PIECES = 8
@@ -77,16 +77,15 @@ class SphereInstances(Instances):
     def parts(self, phases: Phases) -> dict[str, Choice]:
         timing = {"shares": list(phases.lengths), "repeat": phases.repeat}
         parts = {}
-        if each := phases.items.get("loss"):
-            is_steady = len(each) == 1
-            parts["loss"] = (
-                each[0] if is_steady else chosen(losses.runs, losses=list(each), **timing)
-            )
+        if "loss" in phases.items:
+            parts["loss"] = phases.as_loss(losses.runs, losses.cycle)
         if each := phases.items.get("targets"):
             timing = timing if len(each) > 1 else {"shares": [1.0]}
-            parts["targets"] = chosen(environments.runs, vectors=list(map(list, each)), **timing)
+            parts["targets"] = chosen(
+                target_schedules.runs, vectors=list(map(list, each)), **timing
+            )
             if each == ((1.0,),):
-                parts["targets"] = chosen(environments.fixed)
+                parts["targets"] = chosen(target_schedules.fixed)
         return parts
 
     def plainer(self, phases: Phases) -> Iterator[Callable[[Phases], Phases]]:

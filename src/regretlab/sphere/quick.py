@@ -120,9 +120,8 @@ class QuickSphereSetting(SphereSetting):
 
     def __init__(self, cell: Cell) -> None:
         super().__init__(cell)
-        if self.vectors.shape[1] < min(
-            2, self.d
-        ):  # so that one kernel plays all targets in a plane
+        # So that one kernel plays all targets in a plane.
+        if self.vectors.shape[1] < min(2, self.d):
             self.vectors = np.column_stack([self.vectors, np.zeros(len(self.vectors))])
 
     def _loss_table(self) -> LossTable:

@@ -14,9 +14,9 @@ from regretlab.core.bytecode import reads_argument
 from regretlab.core.cell import Cell, Ingredient, Setting
 from regretlab.core.directions import Directions
 from regretlab.core.errors import InputError, under
-from regretlab.core.fingerprint import is_users
 from regretlab.core.losses import LossTable
 from regretlab.core.monitors import NoMonitors, new_monitors, watched
+from regretlab.core.packages import is_users
 from regretlab.core.pilot import SECONDS_TO_START, starts
 from regretlab.core.schedule import Runs, checkpoints, merged
 from regretlab.core.types import Array, Integers, Record
@@ -25,13 +25,13 @@ from regretlab.jit.group import Setup
 from regretlab.sphere import game
 from regretlab.sphere.comparator import Comparator
 from regretlab.sphere.drift import Drift, drift
-from regretlab.sphere.environments import unit_targets
 from regretlab.sphere.explorations import foreseen_explorations
 from regretlab.sphere.ingredients import ingredients
 from regretlab.sphere.interface import Known, Learner, Monitor, changes_eta, overrides
 from regretlab.sphere.profile import Profile, profiles
 from regretlab.sphere.reduction import ReducedDirections, unfolded
 from regretlab.sphere.symmetry import check_symmetry
+from regretlab.sphere.target_schedules import unit_targets
 
 MAX_FULL_DIMENSION = 10_000
 _MOST_UNROTATED = 32

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from regretlab.core.errors import InputError, at_line
-from regretlab.core.fingerprint import is_users
+from regretlab.core.packages import is_users
 from regretlab.core.parts import Definition
 from regretlab.jit.messages import CANNOT, REFUSAL, moment_of, reason_in
 

@@ -18,8 +18,6 @@ from regretlab.study.bounds import TestedBound, bound_of_setting, tested_bound
 from regretlab.study.brackets import at_every_end, without_rounding
 from regretlab.study.runs import Measurements
 
-BOUND_KINDS = ("expectation", "whp", "path")
-
 
 def describe(claim: Choice) -> Description:
     """What the results keep of a claim."""

@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from regretlab.core.cell import Setting
-from regretlab.core.fingerprint import is_users
+from regretlab.core.packages import is_users
 from regretlab.core.parts import Choice
 from regretlab.study.evaluate import bound_at
 

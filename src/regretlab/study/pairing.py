@@ -1,13 +1,12 @@
 """Pairs an experiment's learners with its claims and faults, and keeps claims' names apart."""
 
 import dataclasses
-import difflib
 from collections.abc import Sequence
 from typing import Any
 
 from regretlab.core.cell import Cell
 from regretlab.core.errors import InputError, unknown
-from regretlab.core.parts import Choice, Definition
+from regretlab.core.parts import Choice, Definition, written_out
 from regretlab.core.verdicts import EXPECTABLE, FEASIBILITY, Verdict
 from regretlab.study.blame import blame, written_by_user
 from regretlab.study.models import ExperimentModel
@@ -25,15 +24,7 @@ def _claim(registry: Registry, options: dict[str, Any], learners: list[Choice]) 
     def fits(claim: Definition) -> bool:
         return not _left_out(claim, learners)
 
-    try:
-        return registry.choose("claim", learners[0].definition.family, options, fits, learners)
-    except InputError as error:
-        # Only a key that the claim does not know can be a misspelling of `expect`.
-        key = str(error.key[0]) if error.key else ""
-        is_unknown = "unknown option" in error.problem
-        if is_unknown and difflib.get_close_matches(key.lower(), ["expect"], cutoff=0.75):
-            raise InputError(unknown("key", key, ["expect"]), key) from None
-        raise
+    return registry.choose("claim", learners[0].definition.family, options, fits, learners)
 
 
 def claims_of(
@@ -42,7 +33,7 @@ def claims_of(
     """An experiment's claims, each with the verdict that is expected of it."""
     found: dict[str, tuple[Choice, Verdict]] = {}
     for entry in model.claims:
-        options = dict(entry) if isinstance(entry, dict) else {"name": entry}
+        options = written_out(entry)
         verdict = options.pop("expect", "holds")
         if verdict not in EXPECTABLE:
             raise InputError(unknown("verdict", verdict, EXPECTABLE), "expect")

@@ -8,7 +8,7 @@ from typing import Any
 
 from regretlab.core.errors import InputError, under, unknown
 from regretlab.core.families import built_in_modules, families, first_release
-from regretlab.core.parts import Choice, Definition, definition_of
+from regretlab.core.parts import Choice, Definition, definition_of, written_out
 from regretlab.core.reach import Loaded
 from regretlab.study.blame import blame
 from regretlab.study.plugins import last_load, load_plugins
@@ -133,7 +133,7 @@ class Registry:
         """
         if isinstance(entry, Choice):
             return entry
-        options = dict(entry) if isinstance(entry, dict) else {"name": entry}
+        options = written_out(entry)
         if "name" not in options:
             raise InputError(f"write a {role} as a name, or as {{name: ..., option: ...}}")
         if isinstance(chosen := options["name"], Choice):

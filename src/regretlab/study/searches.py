@@ -8,9 +8,10 @@ from typing import Any
 
 from regretlab.core.errors import InputError
 from regretlab.core.families import Family
-from regretlab.core.parts import Choice, Definition
+from regretlab.core.parts import Choice, Definition, written_out
 from regretlab.core.text import exact
 from regretlab.core.verdicts import Verdict
+from regretlab.study.axes import typed_parts
 from regretlab.study.dimensions import implied_dimension, require_dimension
 from regretlab.study.free import FreePart
 from regretlab.study.models import ExperimentModel
@@ -95,8 +96,7 @@ def searches_of(
     count = len(claims) * math.prod(map(len, axes.values()))
     if count > MAX_SEARCHES:
         raise InputError(f"its sweeps make {count:,} searches; the limit is {MAX_SEARCHES}")
-    typed = {name: [key.default] for name, key in family.keys.items()} | model.family_parts
-    typed |= {"learner": model.learner, "loss": model.loss}
+    typed = typed_parts(model, family)
     candidates = model.search.candidates if model.search else None
     replicates = axes["replicates"][0] if model.simulate else 0
     searches = []
@@ -112,7 +112,7 @@ def searches_of(
                 " search; give the chosen instances an experiment of their own"
             )
         for claim, entry in zip(claims, model.claims, strict=True):
-            options = dict(entry) if isinstance(entry, dict) else {"name": entry}
+            options = written_out(entry)
             options.pop("expect", None)
             searches.append(Search(template, claim, options, swept, seed, candidates, replicates))
     return searches

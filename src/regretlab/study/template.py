@@ -70,7 +70,7 @@ class Template:
                 keys[key] = self.samples[key]  # so that its files are not read again
             with under(key):
                 parts[key] = self.registry.choose(key, self.family.name, keys[key])
-        defaults = {name: key.default for name, key in self.family.keys.items()}
+        defaults = self.family.defaults
         setting, dimension = self.family.setting_for(parts), keys["dimension"]
         return Cell(
             setting, parts, dimension, horizon, seed, self.delta, self.tau, defaults=defaults

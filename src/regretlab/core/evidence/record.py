@@ -141,8 +141,10 @@ def all_of(parts: dict[str, Evidence]) -> Evidence:
 
 
 def together(parts: list[Evidence]) -> Evidence:
-    # Support needs every part, so it needs no correction. Rejection needs any, so it does.
-    """Evidence that every one of the parts is true, with the reason of the most doubtful."""
+    """Evidence that every one of the parts is true, with the reason of the most doubtful.
+
+    Support needs every part, so it needs no correction. Rejection needs any, so it does.
+    """
     unsupported = [part for part in parts if not part.supported]
     against = [part for part in unsupported if part.wrong_side]
     if against:  # settling one of these settles the whole

@@ -14,8 +14,8 @@ from regretlab.core.schedule import split
 from regretlab.core.table import read_table
 from regretlab.core.types import Array
 from regretlab.sphere import labelled
-from regretlab.sphere.environments import Targets
 from regretlab.sphere.interface import targets
+from regretlab.sphere.target_schedules import Targets
 
 _read = Memo()
 
