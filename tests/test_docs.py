@@ -1,11 +1,13 @@
 """The docs' code runs, and their lists are complete."""
 
+import io
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -128,3 +130,16 @@ def test_results_stored_in_format_1_still_open():
     results = rl.load(Path(__file__).parent / "data" / "format-1")
     assert results.passed and len(results.regret) == 24 and results.draw().lines
     assert results.settings("ball")["horizon"] == 10**5
+
+
+@pytest.mark.parametrize("table", ["verdicts", "searches", "regret"])
+def test_results_of_release_0_2_give_the_tables_that_it_wrote(table):
+    folder = Path(__file__).parent / "data" / "format-1" / "0.2.0"
+    written, now = pd.read_csv(folder / f"{table}.csv"), getattr(rl.load(folder), table)
+    now = pd.read_csv(io.StringIO(now[written.columns].to_csv(index=False)))
+    pd.testing.assert_frame_equal(now, written)
+
+
+def test_results_of_release_0_2_can_be_drawn():
+    results = rl.load(Path(__file__).parent / "data" / "format-1" / "0.2.0")
+    assert results.passed and all(results.draw(name).lines for name in ("main", "worst"))

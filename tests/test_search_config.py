@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from regretlab.core.errors import InputError
-from regretlab.search.problem import AnyPart, Between, Problem
+from regretlab.search.problem import Problem
 from regretlab.study.config import build_study
+from regretlab.study.template import AnyPart, Between
 
 BASE = {
     "learner": "explore-exploit",

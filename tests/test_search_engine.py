@@ -12,11 +12,12 @@ from regretlab import convex, sphere
 from regretlab.core.schedule import Runs
 from regretlab.jit import kernel
 from regretlab.search.engine import estimate_seconds, find
-from regretlab.search.problem import Between, Problem
+from regretlab.search.problem import Problem
 from regretlab.search.referee import Heat, Referee
 from regretlab.search.space import Space, number_in
 from regretlab.study.config import build_study
 from regretlab.study.evaluate import evaluate
+from regretlab.study.template import Between
 
 TRIANGLE = {"name": "polytope", "A": [[-1, 0], [0, -1], [1, 2]], "b": [0.2, 0.5, 1]}
 SPHERE = {"learner": "explore-exploit", "loss": "any", "targets": "any"}

@@ -2,7 +2,7 @@
 
 from regretlab.core.instances import Instances, Phases
 from regretlab.core.text import exact, plural, short
-from regretlab.search.found import Curve, Sketch
+from regretlab.results.sketch import Curve, Sketch
 from regretlab.search.space import Candidate, Space
 
 

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from regretlab.results.sketch import Curve, Sketch
-
-__all__ = ["Curve", "Found", "Progress", "Sketch"]
+from regretlab.results.sketch import Sketch
 
 Progress = Callable[[int, int], None]
 """Is told how many candidates have been tried, and how many will be."""

@@ -62,9 +62,8 @@ class Run:
     def adapt(self, start: Array, step: float, rng: Rng) -> None:
         """CMA-ES from `start`, until it settles. It follows narrow ridges."""
         with warnings.catch_warnings(), contextlib.suppress(_Spent):
-            warnings.simplefilter(
-                "ignore"
-            )  # it warns of plateaus, and of plots that it cannot draw
+            # It warns of plateaus, and of plots that it cannot draw.
+            warnings.simplefilter("ignore")
             import cma
 
             self.cost(start)

@@ -103,7 +103,7 @@ def _instances_at(template: Template, position: float) -> Iterator[Keys]:
         if one.is_built_in and all(default is not REQUIRED for _, default in one.options.values())
     ]
     for loss in [None] if "loss" in template.samples else losses:
-        usual = {name: key.default for name, key in family.keys.items()} | {"loss": loss}
+        usual = family.defaults | {"loss": loss}
         yield template.filled(
             {
                 place: _at(kind, position) if isinstance(kind, Between) else usual[str(place[0])]

@@ -7,9 +7,7 @@ from regretlab.core import seeds
 from regretlab.core.cell import Cell
 from regretlab.core.parts import Choice, Definition
 from regretlab.study.searches import Search
-from regretlab.study.template import AnyPart, Between, Place, Template, Values
-
-__all__ = ["AnyPart", "Between", "Place", "Problem", "Values", "seed_for_searching"]
+from regretlab.study.template import Template, Values
 
 
 @dataclass(frozen=True, eq=False)

@@ -154,8 +154,6 @@ class Referee:
             raise Refused("the claim measures no margin")
         if self.problem.claim.claim.form == "bound" and found.statistic == found.bound == 0:
             return 0.0  # a game in which nothing happens meets its bound exactly, but leads nowhere
-        if self.problem.claim.claim.form == "bound" and found.bound == found.statistic == 0:
-            return 0.0  # with nothing lost and nothing allowed, a bound is not tight but idle
         return found.strain
 
     def _regret(self, setting: Setting, replicates: int) -> float:

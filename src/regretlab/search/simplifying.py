@@ -1,15 +1,15 @@
 """Makes the winner easier to read, as far as it stays about as bad."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from regretlab.core.instances import Phases, chosen
 from regretlab.core.parts import Choice
-from regretlab.search.problem import Place
 from regretlab.search.referee import Heat, Referee
 from regretlab.search.space import Candidate
+from regretlab.study.template import Place
 
 Rounding = Callable[[float], float]
 _SHARE_OF_SCORE, _SHARE_OF_LOGARITHM = 0.003, 0.1
@@ -70,8 +70,12 @@ class _Simplifier:
     def offer_phases(self, phases: Phases) -> bool:
         return self.offer(replace(self.best, phases=phases))
 
+    def take_first_of(self, versions: Iterable[Phases]) -> bool:
+        """Offers them in turn until one is taken, and says whether one was."""
+        return any(map(self.offer_phases, versions))
+
     def drop_phases(self) -> None:
-        while self.best.phases and any(map(self.offer_phases, _with_less(self.best.phases))):
+        while self.best.phases and self.take_first_of(_with_less(self.best.phases)):
             pass
 
     def apply_familys_changes(self) -> None:
@@ -96,14 +100,14 @@ class _Simplifier:
         phases = self.best.phases
         if phases and phases.repeat:
             counts = (1, 10, 100, round(_to_digits(1)(phases.repeat)))
-            any(self.offer_phases(replace(phases, repeat=count)) for count in counts)
+            self.take_first_of(replace(phases, repeat=count) for count in counts)
         elif phases:
             shortest = min(phases.lengths)
             lengths = tuple(round(length / shortest) for length in phases.lengths)
             self.offer_phases(replace(phases, lengths=lengths))
         if phases := self.best.phases:
             roundings = map(_to_digits, (1, 2))
-            any(self.offer_phases(_with_rounded_lengths(phases, one)) for one in roundings)
+            self.take_first_of(_with_rounded_lengths(phases, one) for one in roundings)
 
     def round_each(self) -> None:
         for place in self.best.numbers:

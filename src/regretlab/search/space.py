@@ -13,7 +13,8 @@ from regretlab.core.instances import Form, Frame, Genes, Instances, Phases
 from regretlab.core.parts import Choice
 from regretlab.core.types import Array
 from regretlab.jit.tryouts import Stage, Tryout
-from regretlab.search.problem import AnyPart, Between, Place, Problem
+from regretlab.search.problem import Problem
+from regretlab.study.template import AnyPart, Between, Place
 
 _MOST_KERNELS = 6
 _WIDE_RANGE = 10
@@ -74,7 +75,7 @@ class Space:
             self.dimensions = _spread(int(dimensions.low), most)
         self._forms: list[Form] = self.instances.forms() if self.instances and self.any_keys else []
         self._part = functools.lru_cache(maxsize=256)(self._chosen_part)
-        self._defaults = {name: key.default for name, key in problem.family.keys.items()}
+        self._defaults = problem.family.defaults
         self._places = {
             key: [place for place in self.ranges if place[0] == key]
             for key in problem.family.part_keys
