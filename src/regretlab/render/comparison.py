@@ -3,11 +3,10 @@
 import json
 import math
 import re
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
+from regretlab.core.means import Estimate
 from regretlab.core.text import exact, slug
 from regretlab.render.latex_text import number, scientific, tabulars, with_formulas
 from regretlab.render.spreadsheet import csv_text
@@ -17,22 +16,6 @@ from regretlab.results.records import FigureSpec, JudgedCell
 
 _COLUMNS = ("series", "experiment", "cell", "horizon", "replicates", "mean", "low", "high")
 _LETTER, _GAP = 4.8, 12  # in points, at a font size of 10
-
-
-class Estimate(NamedTuple):
-    """A mean regret, and half the width of Student's 95% interval if there are two replicates."""
-
-    mean: float
-    half_width: float | None
-
-
-def estimate(cell: JudgedCell) -> Estimate:
-    """Of the cell's expected regret."""
-    count, mean = len(cell.regret), float(np.mean(cell.regret))
-    if count < 2:
-        return Estimate(mean, None)
-    error = float(np.std(cell.regret, ddof=1)) / math.sqrt(count)
-    return Estimate(mean, float(stdtrit(count - 1, 0.975)) * error)
 
 
 def entry(mean: float, half_width: float | None) -> str:
@@ -106,7 +89,8 @@ def comparison_files(outcome: Outcome) -> dict[str, str]:
         for label, curve in view.curves(cells, "horizon").items():
             entries = dict.fromkeys(horizons, "--")
             for cell in curve:
-                mean, half = estimate(cell)
+                estimate = Estimate.of_mean(np.array(cell.regret))
+                mean, half = estimate.value, estimate.half_width if estimate.n > 1 else None
                 entries[cell.horizon] = entry(mean, half)
                 ends = (None, None) if half is None else (mean - half, mean + half)
                 values = (label, cell.experiment, cell.cell, cell.horizon, cell.replicates, mean)
