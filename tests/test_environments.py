@@ -212,6 +212,25 @@ def test_draws_from_a_list_of_any_length_invert_the_distribution(count):
     assert runs["total"][0] == pytest.approx(np.sum(x + picks * y))
 
 
+@pytest.mark.parametrize(
+    "weights",
+    [[1] * 16, [1] * 200, [1e-9] * 30 + [1] + [1e-4] * 30, [1] + [1e-30] * 9, [3, 1e-30] * 6],
+)
+def test_a_long_list_deals_the_loss_that_was_picked_even_at_the_ends_of_its_chances(weights):
+    losses = [{"name": "linear", "gradient": [1, k]} for k in range(len(weights))]
+    s = setting({"name": "draws", "losses": losses, "weights": weights})
+    dealer, rows = s.new_dealer(), s.gradients.rows
+    guide, row = dealer.guide(), rows[0].copy()
+    ends = dealer.environment.ends
+    edges = np.concatenate([ends, np.linspace(0, 1, len(guide) + 1)[-2048:]])
+    uniforms = np.concatenate([edges, np.nextafter(edges, 0)])
+    for uniform in uniforms[uniforms < 1]:
+        dealer.environment.uniform = uniform
+        dealer.deal(row, rows, guide)
+        picked = np.count_nonzero(uniform >= ends)
+        assert dealer.position() == picked and np.array_equal(row, rows[picked])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("count", [2, 11, 37])
 def test_compiled_draws_are_those_of_plain_python(count):

@@ -14,22 +14,28 @@ from regretlab.convex.environment_interface import (
     WritesLoss,
     is_adaptive,
 )
+from regretlab.convex.environments import Draws
 from regretlab.convex.limits import CheckedLimits
 from regretlab.core.errors import InputError
 from regretlab.core.schedule import CHECKPOINTS
 from regretlab.core.signatures import form_of
-from regretlab.core.types import Array, Record, Rng
+from regretlab.core.types import Array, Integers, Record, Rng
 from regretlab.core.vectors import add_compensated, assign
 from regretlab.jit.tray import Tray
 
 FIRST_COEFFICIENT = 2
 """Where a written loss's row has its slope. The curvature and the constant follow."""
-_SHORT_LIST, _UNROLLED_ROWS, _UNROLLED = 4, 16, 128
-"""A longer list is gone through only if the compiler unrolls that: so many rows, and entries."""
+_FEW_ROWS, _FEW_ENTRIES = 8, 64
+"""Up to these, going through a whole list in SIMD lanes is quicker than looking one row up."""
+_PARTS_FOR_A_LOSS = 32
 
 
 class NoDealer:
     """For a schedule, whose losses the loop looks up itself. Compiled code drops every call."""
+
+    def guide(self) -> Integers:
+        """A table for `deal` that all replicates share, so that it stays in the CPU's cache."""
+        return np.zeros(0, np.int16)
 
     def draw(self, rng: Rng) -> None:
         pass
@@ -37,7 +43,7 @@ class NoDealer:
     def ask(self, rng: Rng) -> None:
         """Gets the environment's answer for the next round."""
 
-    def deal(self, row: Array, rows: Array) -> None:
+    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
         """Writes the loss of that answer into a game's `row`, unless the answer is refused."""
 
     def has_refused(self) -> bool:
@@ -101,7 +107,7 @@ class PickDealer(_Dealer):
     def __init__(self, name: str, environment: PicksLoss, d: int, rows: Array) -> None:
         super().__init__(name, environment, d, len(environment.losses))
         form_of(environment, "pick", "t, rng")
-        self.answer = 0.0
+        self.answer, self.which = 0.0, 0
         # Only the entries in which the losses differ are copied. As a length, a count is a
         # constant of the compiled code.
         differ = (rows != rows[0]).any(axis=0)
@@ -110,19 +116,21 @@ class PickDealer(_Dealer):
 
     def ask(self, rng: Rng) -> None:
         self.t += 1
-        self.answer = float(self.environment.pick(self.t, rng))
+        self.answer = answer = float(self.environment.pick(self.t, rng))
+        self.which = int(answer if (answer >= 0) & (answer < len(self.tally)) else 0.0)
+        self.refusals += self.which != answer
 
-    def deal(self, row: Array, rows: Array) -> None:
-        if 0 <= self.answer < len(self.tally) and self.answer == int(self.answer):
-            which, first = np.uint64(self.answer), len(self.before_first)
-            self.tally[which] += 1
-            for i in range(first, first + len(self.differing)):
-                row[i] = rows[which, i]
-        else:
-            self.refusals += 1
+    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
+        self.look_up(self.which, row, rows)
+
+    def look_up(self, position: int, row: Array, rows: Array) -> None:
+        which, first = np.uint64(position), len(self.before_first)
+        self.tally[which] += 1
+        for i in range(first, first + len(self.differing)):
+            row[i] = rows[which, i]
 
     def position(self) -> int:
-        return 0 if self.has_refused() else int(self.answer)
+        return self.which
 
     def refused_answer(self, state: dict[str, Any], lane: int) -> str:
         last = len(self.tally) - 1
@@ -136,26 +144,54 @@ class ShortListDealer(PickDealer):
         super().__init__(name, environment, d, rows)
         self.rows = rows.copy()
 
-    def deal(self, row: Array, rows: Array) -> None:
-        matches = 0
+    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
         for which in range(len(self.tally)):
-            self.tally[which] += self.answer == which
-            matches += self.answer == which
-        self.refusals += 1 - matches
+            self.tally[which] += self.which == which
         first = len(self.before_first)
         for i in range(first, first + len(self.differing)):
             entry = self.rows[0, i]
             for which in range(1, len(self.tally)):
                 other = self.rows[which, i]
-                entry = other if self.answer == which else entry
+                entry = other if self.which == which else entry
             row[i] = entry
+
+
+class GuidedDealer(PickDealer):
+    """Finds what `Draws.pick` would, in a time that does not grow with the list.
+
+    The guide cuts [0, 1) into equal parts, and names the loss of each. The few parts that hold
+    the end of a loss's chances have ~i instead, where i is the first loss that they may give.
+    """
+
+    def guide(self) -> Integers:
+        parts = 2 ** (_PARTS_FOR_A_LOSS * len(self.tally)).bit_length()
+        ends = self.environment.ends * parts
+        first = np.repeat(np.arange(len(ends)), np.diff(np.ceil(ends), prepend=0).astype(int))
+        is_whole = ends[first] >= np.arange(1, parts + 1)
+        return np.where(is_whole, first, ~first).astype(np.int16)
+
+    def ask(self, rng: Rng) -> None:
+        pass
+
+    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
+        uniform = self.environment.uniform
+        which = int(guide[np.uint64(int(uniform * len(guide)))])
+        if which < 0:
+            which = ~which
+            while uniform >= self.environment.ends[which]:
+                which += 1
+        self.which = which
+        self.look_up(which, row, rows)
+
+    def has_refused(self) -> bool:
+        return False
 
 
 def pick_dealer(name: str, environment: PicksLoss, d: int, rows: Array) -> PickDealer:
     """The kind that is quicker for a list of losses with these rows."""
-    dealer = PickDealer(name, environment, d, rows)
-    is_unrolled = len(rows) <= _UNROLLED_ROWS and len(rows) * len(dealer.differing) <= _UNROLLED
-    is_short = len(rows) <= _SHORT_LIST or is_unrolled
+    kind = GuidedDealer if type(environment) is Draws else PickDealer
+    dealer = kind(name, environment, d, rows)
+    is_short = len(rows) <= _FEW_ROWS and len(rows) * len(dealer.differing) <= _FEW_ENTRIES
     return ShortListDealer(name, environment, d, rows) if is_short else dealer
 
 
@@ -174,7 +210,7 @@ class WriteDealer(_Dealer):
         self.t += 1
         self.environment.write(self.t, rng, self.loss)
 
-    def deal(self, row: Array, rows: Array) -> None:
+    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
         is_allowed = self.limits.allow(self.loss)
         self.refusals += not is_allowed
         for i in range(len(self.overshoots)):

@@ -25,8 +25,6 @@ from regretlab.core.types import Array, Rng
 
 Weights = list[Annotated[float, Within(ge=0)]]
 _TOSSES_IN_A_DRAW = 32
-_COUNTED = 16
-"""Among more losses than this, a draw is placed by bisection."""
 
 
 @schedule(title="Cycle of losses", periodic=True)
@@ -51,27 +49,20 @@ class Draws(PicksLoss):
         # A loss that is never drawn must not count towards L.
         self.losses = [loss for loss, weight in zip(losses, weights, strict=True) if weight]
         so_far = np.cumsum([weight / max(weights) for weight in weights if weight])
-        self.starts = np.append(0.0, so_far[:-1] / so_far[-1])
-        self.uniform = 0.0
+        self.ends, self.uniform = so_far / so_far[-1], 0.0
 
     def draw(self, rng: Rng) -> None:
         self.uniform = rng.random()
 
     def pick(self, t: int, rng: Rng) -> int:
-        # Neither way branches on the draw, which a processor could not predict.
-        first, candidates = 0, len(self.starts)
-        if candidates <= _COUNTED:
-            for which in range(1, candidates):
-                first += self.uniform >= self.starts[which]
-            return first
-        while candidates > 1:
-            half = candidates // 2
-            first += half * (self.uniform >= self.starts[first + half])
-            candidates -= half
-        return first
+        # Counting needs no branch on the draw. For a long list, `GuidedDealer` stands in.
+        passed = 0
+        for which in range(len(self.ends) - 1):
+            passed += self.uniform >= self.ends[which]
+        return passed
 
     def _tallies_at_centre(self, arena: Arena, samples: int) -> Array:
-        chances = np.diff(self.starts, append=1.0)
+        chances = np.diff(self.ends, prepend=0.0)
         return np.random.default_rng(0).multinomial(arena.T, chances, samples).astype(float)
 
 

@@ -62,6 +62,9 @@ class Gradients:
         for loss in examples:
             _try_out(loss, body.w)
         self.rows = np.pad(losses.rows, ((0, 0), (0, 2)))
+        for which, loss in enumerate(examples):
+            if is_built_in(loss):  # a dealer need not copy what is the same in every row
+                self.rows[np.ix_(self.rows[:, 0] == which, loss.unread_columns)] = 0.0
         self.steps, self.kink_counts = 0, np.zeros(len(losses), dtype=int)
         self.kinks: Subgradient | None = None
         compute, work_size = None, 0

@@ -27,14 +27,21 @@ class _IdleGame:
 
 
 def _play(
-    games: Any, generators: Any, count: int, clock: Integers, limit: int, horizon: int, rows: Array
+    games: Any,
+    generators: Any,
+    count: int,
+    clock: Integers,
+    limit: int,
+    horizon: int,
+    rows: Array,
+    guide: Integers,
 ) -> bool:
     """Plays one game on until round `limit`, and returns whether it is over."""
     game = games[0]
     while clock[STEPS] < min(limit, horizon) and not (clock[HALTED] or game.dealer.has_refused()):
         game.dealer.draw(generators[3])
         game.dealer.ask(generators[3])
-        game.dealer.deal(game.row, rows)
+        game.dealer.deal(game.row, rows, guide)
         game.dealer.show(game.centre)
         clock[STEPS] += 1
     if clock[STEPS] == horizon:
@@ -55,5 +62,5 @@ def idle_tallies(
             "loss",
         )
     games = max(1, min(most_games, _MOST_GAMES, _ROUNDS_IN_ALL // cell.horizon))
-    setup = Setup(_play, _IdleGame(dealer, rows[0], centre), (cell.horizon, rows))
+    setup = Setup(_play, _IdleGame(dealer, rows[0], centre), (cell.horizon, rows, dealer.guide()))
     return runner.run(setup, cell, pilots(games), None, True)["tallies"]

@@ -20,6 +20,7 @@ def play(
     ends: Integers,
     loss_at: Integers,
     losses: Array,
+    guide: Integers,
     marks: Integers,
     dealers_stream: int,
 ) -> bool:
@@ -50,7 +51,7 @@ def play(
                 games[lane].dealer.ask(generators[dealers_stream * count + lane])
             refusals = 0
             for lane in range(count):
-                games[lane].dealer.deal(games[lane].row, losses)
+                games[lane].dealer.deal(games[lane].row, losses, guide)
                 refusals += games[lane].dealer.has_refused()
             for lane in range(count):
                 games[lane].aim()
@@ -107,5 +108,6 @@ def play_out(
     last_stream = len(setting.cell.streams(range(0))) - 1
     # In few dimensions a round is one chain of square roots, and more lanes fill its waits.
     lanes = setting.lanes * (2 if setting.lanes > 1 and len(game.point) <= 4 else 1)
-    setup = Setup(play, game, (runs.ends, runs.index, rows, marks, last_stream), lanes)
+    arguments = runs.ends, runs.index, rows, game.dealer.guide(), marks, last_stream
+    setup = Setup(play, game, arguments, lanes)
     return runner.run(setup, setting.cell, replicates, steps, compiled)

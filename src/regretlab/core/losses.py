@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from regretlab.core.bytecode import reads_argument
 from regretlab.core.errors import InputError, under
 from regretlab.core.options import Count, Loss, Share, Unpadded, Within
 from regretlab.core.parts import Choice, choose
@@ -98,6 +99,15 @@ class BoundLoss:
         numeric = list(filter(_is_numeric, self.arguments))
         ends = 2 + np.cumsum([np.size(value) for value in numeric], dtype=int)
         return [end - 1 for end, one in zip(ends, numeric, strict=True) if isinstance(one, int)]
+
+    @property
+    def unread_columns(self) -> list[int]:
+        """The entries of its row that its function never reads."""
+        is_unread: list[bool] = []
+        for position, value in enumerate(self.arguments, 1):
+            if _is_numeric(value):
+                is_unread += [not reads_argument(self.function, position)] * np.size(value)
+        return (2 + np.flatnonzero(is_unread)).tolist()
 
     @property
     def minimiser(self) -> Array | None:
