@@ -2,10 +2,8 @@
 # An experiment that is a search starts with search -> confirm in place of simulate.
 # Run `snakemake`, or `snakemake --configfile other.yaml --directory elsewhere`.
 # docs/workflow.md explains the rules.
-import sys
-
 from regretlab.pipeline.session import Session
-from regretlab.pipeline.workers import run_job
+from regretlab.pipeline.worker import run_job
 
 # Knows the study's experiments and figures, and which of their results are out of date.
 study = Session(workflow)

@@ -89,7 +89,7 @@ def published(folder):
 
 def with_statement(folder, statement, in_job):
     """Makes the plug-in's bound run a statement, either in its job or while the run is planned."""
-    condition = f"sys.argv[0].endswith('job.py') == {in_job}"
+    condition = f"sys.argv[0].endswith('serving.py') == {in_job}"
     edit(folder / "mine.py", "    return 5 *", "    mishap()\n    return 5 *")
     with (folder / "mine.py").open("a") as file:
         file.write("\ndef mishap():\n    import os, sys, time\n")

@@ -167,9 +167,8 @@ def test_a_late_failure_publishes_no_figure(study, finished):
 
 
 @slow
-@pytest.mark.parametrize(("snakemake", "status"), [(plain, 1), (after_dashes, 0)])
-def test_the_only_lint_is_the_one_that_the_docs_explain(tmp_path, snakemake, status):
-    said = snakemake(write_study(tmp_path), "--lint", status=status)
+@pytest.mark.parametrize("snakemake", [plain, after_dashes])
+def test_the_workflow_has_no_lint(tmp_path, snakemake):
+    said = snakemake(write_study(tmp_path), "--lint")
     assert not (tmp_path / "results").exists()
-    findings = re.findall(r"^ +\* (.*)", said, re.MULTILINE)
-    assert findings == 3 * ["Specify a conda environment or container for each rule.:"]
+    assert "in a good condition" in said

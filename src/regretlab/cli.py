@@ -93,10 +93,17 @@ def _output_folder(out: Path, is_written: bool) -> Iterator[None]:
 def _run(arguments: argparse.Namespace) -> int:
     from importlib.util import find_spec
 
+    from regretlab.pipeline.worker import early_worker
+
     if arguments.slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise InputError("install regretlab with its `slurm` extra first", "--slurm")
     out, cores, selection = arguments.out, arguments.cores, arguments.experiment or []
-    with _output_folder(out, is_written=not arguments.dry_run):
+    has_spare_core = (cores or os.cpu_count() or 1) > 1
+    plays_here = not (arguments.dry_run or arguments.slurm or arguments.flags)
+    with (
+        _output_folder(out, is_written=not arguments.dry_run),
+        early_worker() if plays_here and has_spare_core else contextlib.nullcontext(),
+    ):
         from regretlab.pipeline import launch, plan, preview, store
 
         config = arguments.config or launch.default_config()
@@ -165,6 +172,7 @@ def _act_under_supervision(arguments: argparse.Namespace, log: Path | None) -> i
     if ending is None:
         status = _act(arguments, log)
         supervisor.tell(status=status)
+        gc.freeze()  # or Python would spend a second collecting garbage on its way out
         return status
     if ending.notes.status is not None and not ending.interruption:
         return ending.notes.status

@@ -8,16 +8,12 @@ rule search:
         "results/store/staged/search/{experiment}.{search}.json",
     log:
         "results/store/logs/search/{experiment}.{search}.log",
-    benchmark:
-        "results/store/benchmarks/search/{experiment}.{search}.tsv"
-    params:
-        python=sys.executable,
     priority: study.priority("search")
     resources:
         mem_mb=study.megabytes("search"),
         runtime=study.minutes("search"),
-    shell:
-        "{params.python:q} -P -m regretlab.pipeline.job {output:q} {log:q}"
+    run:
+        run_job(rule, output[0], log[0])
 
 
 # Plays that instance on fresh seeds at the real horizon. Long games are split into batches.
@@ -28,13 +24,9 @@ rule confirm:
         "results/store/staged/confirm/{experiment}.{search}.{batch}.txt",
     log:
         "results/store/logs/confirm/{experiment}.{search}.{batch}.log",
-    benchmark:
-        "results/store/benchmarks/confirm/{experiment}.{search}.{batch}.tsv"
-    params:
-        python=sys.executable,
     priority: study.priority("confirm")
     resources:
         mem_mb=study.megabytes("confirm"),
         runtime=study.minutes("confirm"),
-    shell:
-        "{params.python:q} -P -m regretlab.pipeline.job {output:q} {log:q}"
+    run:
+        run_job(rule, output[0], log[0])

@@ -5,16 +5,12 @@ rule simulate:
         "results/store/staged/simulate/{experiment}.{batch}.txt",
     log:
         "results/store/logs/simulate/{experiment}.{batch}.log",
-    benchmark:
-        "results/store/benchmarks/simulate/{experiment}.{batch}.tsv"
-    params:
-        python=sys.executable,
     priority: study.priority("simulate")
     resources:
         mem_mb=study.megabytes("simulate"),
         runtime=study.minutes("simulate"),
-    shell:
-        "{params.python:q} -P -m regretlab.pipeline.job {output:q} {log:q}"
+    run:
+        run_job(rule, output[0], log[0])
 
 
 # Checks each of an experiment's claims in each of its settings.

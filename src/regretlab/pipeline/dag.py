@@ -37,7 +37,7 @@ STAGES = {
     "notebook": ".html",
 }
 PLAYING = ("simulate", "search", "confirm")
-"""The rules that play games. Each of their jobs is a process of its own."""
+"""The rules that play games."""
 
 
 def output_of(rule: str, name: str = "") -> str:

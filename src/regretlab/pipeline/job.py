@@ -1,22 +1,17 @@
-"""Runs jobs for Snakemake: `python -m regretlab.pipeline.job OUTPUT LOG` runs one.
-
-With `--serve KIND` it is a worker of `workers.py`, and runs each job that its input names.
-"""
+"""Runs one job under a supervisor, and keeps its log and its benchmark."""
 
 import contextlib
-import gc
-import importlib
 import io
-import json
 import logging
 import os
-import signal
 import sys
+import time
 from pathlib import Path
 
 from regretlab.core import notices
 from regretlab.pipeline import failures, logs, supervisor
-from regretlab.pipeline.dag import Dag, output_of
+from regretlab.pipeline.benchmark import write_benchmark
+from regretlab.pipeline.dag import Dag
 
 
 class _NoticeWriter(logging.Handler):
@@ -68,61 +63,13 @@ def _conclude(ending: supervisor.Ending, log: Path) -> int:
     return status
 
 
-def main(output: str, log: str) -> int:
+def run(output: str, log: str) -> int:
     """Makes the job's `output` in a supervised child, and returns the exit code."""
-    if ending := supervisor.supervise():
-        return _conclude(ending, Path(log))
-    _work(output, Path(log))
-    return 0
-
-
-def _warm_up(kind: str) -> None:
-    """Does once what each of a worker's jobs would otherwise repeat."""
-    from regretlab.core.families import families
-    from regretlab.pipeline import tasks
-    from regretlab.pipeline.code import CodeDigests
-
-    modules = ["scipy.integrate", "scipy.optimize", "scipy.special"]
-    checked_code: tuple[object, ...] = (tasks.judge, tasks.judging.judge)
-    if kind == "draw":
-        # Seaborn's optional imports, which no figure uses, take longer than drawing.
-        for unused in ("ipywidgets", "scipy.stats", "scipy.cluster"):
-            sys.modules[unused] = None  # type: ignore[assignment]
-        modules = ["regretlab.render.figure", "seaborn"]
-        modules += [f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")]
-        checked_code = (tasks.draw, "regretlab.render.figure")
-    for module in ("psutil", *modules):
-        importlib.import_module(module)
-    CodeDigests({})(checked_code)
-    if kind == "draw":
-        importlib.import_module("matplotlib.mathtext").MathTextParser("path").parse("$1$")
-    else:
-        families()
-    gc.freeze()
-
-
-def serve(kind: str) -> int:
-    """Imports once, then forks for each line of input and answers with the job's exit code."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _warm_up(kind)
-    for line in sys.stdin:
-        output, log = json.loads(line)
-        child = os.fork()
-        if not child:
-            try:
-                os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-                os._exit(main(output, log))
-            finally:
-                os._exit(failures.FAILED)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-        if output == output_of("tabulate"):  # the report is next, once the figures are drawn
-            with contextlib.suppress(Exception):  # the report's job would say what is wrong
-                importlib.import_module("regretlab.render.report")
-    return 0
-
-
-if __name__ == "__main__":
-    # Collecting garbage and tearing the libraries down would be most of a short job.
-    gc.set_threshold(200_000)
-    first, second = sys.argv[1:]
-    os._exit(serve(second) if first == "--serve" else main(first, second))
+    start = time.monotonic()
+    ending = supervisor.supervise()
+    if ending is None:
+        _work(output, Path(log))
+        os._exit(0)
+    with contextlib.suppress(OSError):  # the disk may be what failed
+        write_benchmark(Path(log), time.monotonic() - start)
+    return _conclude(ending, Path(log))

@@ -24,9 +24,8 @@ from regretlab.pipeline.store import Store
 from regretlab.pipeline.supervisor import doing
 from regretlab.pipeline.tasks import dump_batch
 from regretlab.pipeline.usage import Usage, record_run
-from regretlab.pipeline.workers import start_workers, stop_workers
+from regretlab.pipeline.worker import expect_jobs, stop_worker
 from regretlab.study.config import Study, read_study
-from regretlab.study.repeatable import HASH_SEED
 
 _MOST_LOGS_NAMED = 3
 
@@ -52,8 +51,8 @@ class Run:
         self._stack = contextlib.ExitStack()
 
     def close(self) -> None:
-        """Ends the workers and frees the folder."""
-        stop_workers()
+        """Ends the worker and frees the folder."""
+        stop_worker()
         self._stack.close()
 
     def _plan(self) -> Plan:
@@ -69,16 +68,14 @@ class Run:
             study = dataclasses.replace(study, notebooks=stored)
         return Plan(study, Store())
 
-    def prepare(self, request: Request, needs_snakemake: bool, has_spare_core: bool = False) -> Dag:
+    def prepare(self, request: Request, needs_snakemake: bool) -> Dag:
         """Locks the folder, heals the store, and writes what the jobs will read."""
         self._stack.callback(Store().lock().release)
         plan = self._plan()
         usage = Usage.of(plan)
         for path in plan.store.remove_damaged(filter(usage.covers, plan.store.stored())):
             print(f"{path} was damaged, so it is made again.", file=sys.stderr)
-        if has_spare_core:  # trying out a user's parts takes seconds, and only one core
-            due = {task.stage for path, task in plan.later.items() if plan.is_missing(path)}
-            start_workers(due, {"PYTHONHASHSEED": HASH_SEED})
+        expect_jobs(plan.stages_due())  # before trying out a user's parts, which takes seconds
         graph = Graph(plan, request, self.selection)
         plan.store.clear_work()
         hand_over(self.config.resolve())  # it may be one that a search of this folder wrote
@@ -139,9 +136,7 @@ def run(
             snakemake.run(this.plan_for)
         else:
             with doing(f"planning {config.name}"):
-                dag = this.prepare(
-                    Request(), needs_snakemake=False, has_spare_core=not slurm and cores != 1
-                )
+                dag = this.prepare(Request(), needs_snakemake=False)
             if dag.work():
                 work = duration(sum(job.seconds for job in dag.work()))
                 count = plural(len(dag.work()), "job")

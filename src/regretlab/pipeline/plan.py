@@ -36,7 +36,7 @@ from regretlab.study.config import Study
 from regretlab.study.evaluate import describe
 from regretlab.study.experiment import Entry, Experiment
 from regretlab.study.plugins import last_load
-from regretlab.study.repeatable import HASH_SEED, require_repeatable
+from regretlab.study.repeatable import require_repeatable
 
 MAX_JOB_SECONDS = 600
 _MAX_PIECE = 5_000
@@ -218,6 +218,12 @@ class Plan:
         has_gaps = any(self.gaps(entry) for entry in self.study.experiments[name].entries)
         return not has_gaps and not self.is_missing(self.judged[name])
 
+    def stages_due(self) -> set[str]:
+        """The rules that have results to make, unless more are forced."""
+        due = {task.stage for path, task in self.later.items() if self.is_missing(path)}
+        has_gaps = any(self.store.missing(key, count) for key, count in self.replicates.items())
+        return due | {"simulate"} if has_gaps else due
+
     def simulate_again(self, name: str) -> None:
         """Counts all of an experiment's replicates as missing."""
         self._forced |= {self.key(entry.cell) for entry in self.study.experiments[name].entries}
@@ -271,7 +277,6 @@ class Plan:
                 for planned in self.searches.get(name, ()):
                     if self.is_missing(planned.found):
                         planned.outlook.try_out(self.study.plugins)
-        os.environ["PYTHONHASHSEED"] = HASH_SEED  # jobs inherit it
         limit = job_seconds(total)
         simulations = [task for one in work.values() for task in self._simulations(*one, limit)]
         return simulations + [task for path, task in self.later.items() if self.is_missing(path)]

@@ -20,6 +20,7 @@ from typing import Any
 from regretlab.core.cell import Cell
 from regretlab.core.errors import InputError
 from regretlab.core.fingerprint import fingerprint
+from regretlab.core.hash_seed import HASH_SEED
 from regretlab.core.parts import Choice, Definition
 from regretlab.core.reach import SET, Loaded, reached
 from regretlab.jit.layout import flatten
@@ -27,8 +28,6 @@ from regretlab.study.blame import blame, written_by_user
 from regretlab.study.plugins import last_load, load_plugins
 from regretlab.study.settings import is_schedule
 
-HASH_SEED = "0"
-"""Jobs run with this one. So does the first witness, so a job builds what was checked."""
 _SET_WITNESSES = 4  # a small set often has the same order under two seeds
 _SETS = {SET, "set", "frozenset"}
 _PROCESS = {"hash", "__hash__", "id", "getpid", "time", "time_ns", "datetime", "date", "monotonic"}
