@@ -1,5 +1,7 @@
 """What a setting foresees of its game: chance, limits of regret, steps and seconds."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -119,3 +121,17 @@ def test_seconds_follow_a_made_up_clock_and_a_sweep_is_timed_once(cost, monkeypa
         assert s.seconds() == pytest.approx(cost(eta * T), rel=0.01)
         timed.add(len(calls))
     assert len(timed) == 1
+
+
+@pytest.mark.parametrize("paused_call", range(20))
+def test_one_pause_of_pythons_does_not_pass_for_the_cost_of_a_step(paused_call, monkeypatch):
+    calls = []
+
+    def play(replicates, steps):
+        calls.append(0.003 + len(replicates) * 3e-8 * steps + 0.3 * (len(calls) == paused_call))
+
+    monkeypatch.setattr(pilot.time, "process_time", lambda: sum(calls))
+    setting = SimpleNamespace(lanes=16, is_random=True, play=play)
+    pace = pilot._time(setting, 1e9, is_plain=False)
+    assert len(calls) < 20
+    assert 0.5 < pace.total(1e9) / 30 < 2

@@ -27,6 +27,8 @@ SECONDS_TO_START = 1e-4
 _TIMED_SECONDS = 0.04
 _TIMED_PLAIN_SECONDS = 0.15
 """Longer, because plain code often keeps a history, whose cost takes some rounds to show."""
+_SUDDEN = 7
+"""Four times the steps should not take this many times as long."""
 _MOST_STEPS, _PLAIN_STEPS = 2**18, 2**9
 _TRACED_STEPS, _TRACED_LINES = 64, 400_000
 _MATRIX_ENTRIES = 10**7
@@ -133,20 +135,26 @@ def _time(setting: "Setting", whole_game: float, is_plain: bool) -> _Pace:
         setting.play(pilots(count), steps)
         return time.process_time() - start
 
+    def beyond_set_up(steps: int, before: float = 0.0) -> float:
+        """A sudden rise is timed again: one pause of Python's could pass for days of play."""
+        taken = seconds(steps) - setting_up
+        is_sudden = taken >= timed and taken > _SUDDEN * before
+        return min(taken, seconds(steps) - setting_up) if is_sudden else taken
+
     setting_up = min(seconds(0), seconds(0))
-    first_step = seconds(1) - setting_up
+    first_step = beyond_set_up(1)
     if first_step >= max(timed, 2 * setting_up):
         return _Pace(first_step, 1)
     count = setting.lanes if setting.is_random and not is_plain else 1
     setting_up = seconds(0)
     enough = max(timed, 2 * setting_up)
-    steps, times = 1, [seconds(1) - setting_up]
+    steps, times = 1, [beyond_set_up(1)]
     while times[-1] < enough and steps < whole_game:
         steps = min(4 * steps, math.ceil(whole_game))
-        times.append(seconds(steps) - setting_up)
+        times.append(beyond_set_up(steps, times[-1]))
     if times[-1] >= enough:
         # Four times the steps take 16 times as long if each costs in proportion to its number.
-        if steps < whole_game and steps > 16 and times[-1] > 7 * times[-2]:
+        if steps < whole_game and steps > 16 and times[-1] > _SUDDEN * times[-2]:
             more = min(4 * steps, math.ceil(whole_game))
             taken = seconds(more) - setting_up
             return _Pace(taken / count / more, more, taken > times[-1] * (more / steps) ** 1.6)
