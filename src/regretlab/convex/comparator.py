@@ -13,7 +13,7 @@ import scipy
 from regretlab.convex.bodies import Body
 from regretlab.convex.gradients import Gradients
 from regretlab.convex.localisation import Region
-from regretlab.convex.oracle import MeanLoss
+from regretlab.convex.oracle import MeanLoss, Oracle
 from regretlab.core.errors import InputError
 from regretlab.core.losses import BoundLoss, LossTable
 from regretlab.core.types import Array
@@ -100,9 +100,11 @@ def shown(point: Array) -> str:
     return np.array2string(point, precision=6, threshold=6, separator=", ", suppress_small=True)
 
 
-def best_point(losses: LossTable, gradients: Gradients, body: Body) -> Best:
+def best_point(
+    losses: LossTable, gradients: Gradients, body: Body, oracle: Oracle | None = None
+) -> Best:
     names = dict.fromkeys(loss.choice.name for loss in losses.examples)
-    bracket = _Bracket(MeanLoss(losses, gradients), body, " or ".join(names))
+    bracket = _Bracket(MeanLoss(losses, gradients, oracle), body, " or ".join(names))
     for candidate in _closed_forms(losses, bracket):
         bracket.visit(body.pulled_inside(candidate))
         bracket.certify(latest=1)

@@ -9,6 +9,7 @@ import numpy as np
 from regretlab.convex.bodies import Body
 from regretlab.convex.comparator import best_point
 from regretlab.convex.gradients import Gradients, is_built_in
+from regretlab.convex.mixtures import descended
 from regretlab.convex.oracle import Oracle
 from regretlab.core.losses import BoundLoss, LossTable
 from regretlab.core.types import Array
@@ -82,8 +83,18 @@ class OfCounts(Hindsight):
         if self.has_closed_form:
             return OfSums(self.body).best(tallies @ self._coefficients())
         distinct, where = np.unique(tallies, axis=0, return_inverse=True)
-        found = zip(*map(self._solved, distinct), strict=True)
-        return Bests(*(np.array(column)[where.ravel()] for column in found))
+        found = self._by_descent(distinct)
+        for i in np.flatnonzero(np.isnan(found.upper)):
+            found.points[i], found.lower[i], found.upper[i] = self._solved(distinct[i])
+        return Bests(*(column[where.ravel()] for column in found))
+
+    def _by_descent(self, tallies: Array) -> Bests:
+        """NaN for the tallies that must be solved one by one."""
+        rounds = tallies.sum(axis=1)
+        shares = tallies / np.maximum(rounds, 1)[:, None]
+        points, lower, upper = descended(self.oracle, self.gradients.rows, self.body, shares)
+        lower = np.minimum(lower, upper) - _LAST_BITS * np.abs(upper)
+        return Bests(points, rounds * lower, rounds * upper)
 
     def _coefficients(self) -> Array:
         at_origin = self.oracle(self.gradients.rows, np.zeros((1, 1, len(self.body.w))))
@@ -97,7 +108,7 @@ class OfCounts(Hindsight):
         losses, gradients = copy.copy(self.losses), copy.copy(self.gradients)
         losses.losses = [self.losses.losses[which] for which in used]
         losses.rounds, gradients.rows = counts[used], self.gradients.rows[used]
-        best = best_point(losses, gradients, self.body)
+        best = best_point(losses, gradients, self.body, self.oracle)
         return best.point, rounds * best.lower, rounds * best.upper
 
     def each_alone(self) -> Bests:

@@ -101,10 +101,12 @@ class Oracle:
 
 
 class MeanLoss:
-    """The schedule's mean loss a round."""
+    """The schedule's mean loss a round. Many can share an `oracle`, which may then compile."""
 
-    def __init__(self, losses: LossTable, gradients: Gradients) -> None:
-        self.oracle, self.rows = Oracle(losses, gradients), gradients.rows
+    def __init__(
+        self, losses: LossTable, gradients: Gradients, oracle: Oracle | None = None
+    ) -> None:
+        self.oracle, self.rows = oracle or Oracle(losses, gradients), gradients.rows
         self.weights = losses.rounds / losses.rounds.sum()
 
     def __call__(self, points: Array) -> Tangents:

@@ -12,7 +12,7 @@ import numpy as np
 from regretlab.convex.bodies import Body
 from regretlab.convex.comparator import Best
 from regretlab.convex.gradients import Gradients, is_built_in
-from regretlab.convex.hindsight import OfCounts
+from regretlab.convex.hindsight import Bests, OfCounts
 from regretlab.convex.losses import distance, linear, quadratic
 from regretlab.convex.setting import ConvexSetting
 from regretlab.core.errors import under
@@ -94,6 +94,11 @@ class _MeanLoss:
 
 
 class _QuickCounts(OfCounts):
+    def _by_descent(self, tallies: Array) -> Bests:
+        """None is found so, because the closed forms are quicker."""
+        count = len(tallies)
+        return Bests(np.zeros((count, len(self.body.w))), np.zeros(count), np.full(count, np.nan))
+
     def _solved(self, counts: Array) -> tuple[Array, float, float]:
         if not (rounds := counts.sum()):
             return super()._solved(counts)
