@@ -1,7 +1,7 @@
 """Reads a table of text cells from a file that a spreadsheet or a script wrote."""
 
+import contextlib
 import csv
-import io
 import itertools
 import math
 import re
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regretlab.core.collector import without_collecting
 from regretlab.core.datafile import File
 from regretlab.core.errors import InputError
 from regretlab.core.types import Array
@@ -20,6 +21,7 @@ _FAILED_FORMULAS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _DELIMITERS = "\t;,| "  # where several fit, the first wins: a comma may be part of a number
 _ROWS_TO_INSPECT = 200
+_LINE = re.compile(r".+\n?|\n")
 # For each decimal mark, a number whose thousands are set apart.
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d*)?"),
@@ -115,6 +117,13 @@ class Table:
 
 def _leading_numbers(cells: list[str], decimal: str) -> Array:
     """The cells as numbers, up to the first that is none."""
+    if decimal == "." or not any("." in cell for cell in cells):
+        # Most tables hold only what Python reads as a number, which is ten times as quick.
+        with_points = cells if decimal == "." else (cell.replace(",", ".") for cell in cells)
+        with contextlib.suppress(ValueError):
+            plain = np.fromiter(map(float, with_points), float, len(cells))
+            if np.isfinite(plain).all():
+                return plain
     values = (number(cell, decimal) for cell in cells)
     return np.fromiter(itertools.takewhile(lambda value: value is not None, values), float)
 
@@ -129,6 +138,7 @@ def _why_no_number(text: str, option: str) -> str:
     return f"{text[:60]!r} is not a number (to leave a column out, list `{option}`)"
 
 
+@without_collecting()
 def read_table(file: File, name: str | None) -> Table:
     """The header is the first row with a column of this name. Titles above it are skipped."""
     name = name or "1"  # a number names no row, so the header is then told by its looks
@@ -177,12 +187,12 @@ def _rows(file: File, text: str, delimiter: str, strict: bool) -> Iterator[tuple
 
     Strictly read, an unclosed quote is an error instead of swallowing the rows below it.
     """
-    lines = io.StringIO(text)
+    lines = (line[0] for line in _LINE.finditer(text))  # without a copy of the text
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     at = 0
     try:
         for at, row in enumerate(reader, start=1):
-            cells = [cell.strip() for cell in row]
+            cells = list(map(str.strip, row))
             if any(cells):
                 yield at, cells
     except csv.Error as error:

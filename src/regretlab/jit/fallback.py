@@ -6,10 +6,9 @@ installation must pass `trial.py` once. Importing this module does not import Nu
 
 import contextlib
 import functools
-import gc
 import importlib.metadata
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ import numpy as np
 import platformdirs
 
 from regretlab.core import notices
+from regretlab.core.collector import without_collecting
 from regretlab.core.errors import InputError, at_line
 from regretlab.core.fingerprint import Memo, fingerprint
 from regretlab.core.notices import Uncompiled
@@ -56,18 +56,6 @@ def say_once(cost: str, error: Exception) -> None:
     )
 
 
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Compiling makes a million objects, which Python's collector would go through many times."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 @functools.cache
 def trial_failure() -> Exception | None:
     """Why the tuned compiler cannot be trusted, or None. A pass is remembered on disk."""
@@ -102,7 +90,7 @@ def _cause(error: Exception, layout: Layout) -> Uncompiled:
     return Uncompiled(file, line, reason)
 
 
-@_without_collecting()
+@without_collecting()
 def choose(
     loop: Any,
     layout: Layout,
