@@ -63,6 +63,8 @@ def test_generated_functions_are_the_same_only_with_the_same_text_and_parts():
     assert not _is_same(nested("2 * x"), nested("3 * x"))
     assert not _is_same(generated("f(x)", f=abs), generated("f(x)", f=round))
     assert not _is_same(generated("c * x", c=1.5), generated("c * x", c=2.5))
+    assert _is_same(*(generated("c[x]", c=np.array([1.0, 2.0])) for _ in range(2)))
+    assert not _is_same(*(generated("c[x]", c=np.array([1.0, last])) for last in (2.0, 3.0)))
     assert not _is_same(*[lambda x, c=c: c * x for c in (1, 2)])
 
 

@@ -37,6 +37,8 @@ def _is_same(one: Any, other: Any, depth: int = 4) -> bool:
     """
     if one is other:
         return True
+    if type(one) is type(other) is np.ndarray:  # the constants of a differentiated loss
+        return (one.dtype, one.shape, one.tobytes()) == (other.dtype, other.shape, other.tobytes())
     if not depth or not all(isinstance(f, types.FunctionType) for f in (one, other)):
         return False
     if any(f.__closure__ or f.__defaults__ or f.__kwdefaults__ for f in (one, other)):
