@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from regretlab.core.errors import InputError
+from regretlab.core.frozen import frozen_code
 from regretlab.core.types import Record
 from regretlab.render.results import Results
 from regretlab.results.records import Json, assemble
@@ -58,6 +59,7 @@ def _study(seed: int = DEFAULT_SEED, plugins: Sequence[Any] = (), **keys: Any) -
         raise InputError(error.problem, *key) from None
 
 
+@frozen_code()
 def simulate(*, seed: int = DEFAULT_SEED, plugins: Sequence[Any] = (), **keys: Any) -> Results:
     """Simulates one cell, or a sweep, in this process, and judges any `claims`.
 

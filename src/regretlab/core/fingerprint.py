@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regretlab.core.frozen import once_if_frozen
 from regretlab.core.packages import is_library_file, is_users, package_digest
 from regretlab.core.sources import PACKAGE, source_digest
 
@@ -140,7 +141,42 @@ class Fingerprints:
 
 
 def fingerprint(*values: object) -> str:
-    return Fingerprints()(*values)
+    return _OwnCodeOnce()(*values)
+
+
+class _OwnCodeOnce(Fingerprints):
+    """While code is frozen, regretlab's functions and classes are followed only once.
+
+    They are most of a game's digest. A user's are followed each time, as a game may alter them.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shared = _digests_of_own_code()
+
+    def _visit(self, value: object) -> str:
+        if not _is_own_definition(value):
+            return super()._visit(value)
+        if value in self._shared:
+            return self._shared[value]
+        digest = super()._visit(value)
+        if id(value) in self._digests:
+            self._shared[value] = digest
+        return digest
+
+
+@once_if_frozen
+def _digests_of_own_code() -> dict[object, str]:
+    return {}
+
+
+def _is_own_definition(value: object) -> bool:
+    """Whether one of regretlab's modules defines it. What they generate may hold a user's code."""
+    if not isinstance(value, type | types.FunctionType):
+        return False
+    module = str(value.__module__)
+    is_ours = module.startswith("regretlab.") and not is_users(module)
+    return is_ours and getattr(sys.modules.get(module), value.__qualname__, None) is value
 
 
 def _hash(text: str) -> str:

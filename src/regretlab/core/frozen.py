@@ -1,4 +1,4 @@
-"""Remembers facts about code for as long as nobody can edit it, such as during one search.
+"""Remembers facts about code for as long as nobody can edit it, as in one job, call or search.
 
 In a notebook a function's globals can change between two calls, so they cannot be kept for good.
 """

@@ -43,5 +43,7 @@ def entropy(seed: int, settings: dict[str, Any]) -> int:
 
 def spawn(root: int, purpose: int, replicates: range) -> list[Rng]:
     """One generator for each replicate, independent of all that have another root or purpose."""
-    seeds = (np.random.SeedSequence(root, spawn_key=(purpose, r)) for r in replicates)
+    # NumPy would split the root into these same words, but anew for each replicate.
+    words = np.array([root >> bit & 0xFFFFFFFF for bit in range(0, root.bit_length(), 32)], "u4")
+    seeds = (np.random.SeedSequence(words, spawn_key=(purpose, r)) for r in replicates)
     return [np.random.Generator(np.random.SFC64(seed)) for seed in seeds]

@@ -193,6 +193,7 @@ class _Row:
 
     def __init__(self) -> None:
         self.chunks: list[Array] = []
+        self.size = 0
         self.fixed: dict[int, tuple[Any, Slot]] = {}
         self.moved: list[tuple[Any, int]] = []
 
@@ -215,7 +216,7 @@ class _Row:
         return replace(_slot(offset, value, numbers), movable=True)
 
     def _append(self, numbers: Array) -> int:
-        offset = sum(map(len, self.chunks))
+        offset, self.size = self.size, self.size + numbers.size
         self.chunks.append(numbers.astype(_stored_as(numbers)[1]).ravel().view(np.float64))
         return offset
 
@@ -282,11 +283,12 @@ def with_slots_changed(layout: Layout, change: Callable[[str, Slot], Slot]) -> L
 
 def walk(layout: Layout, root: Any) -> Iterator[tuple[Layout, Any]]:
     """Each layout within this one, once, with its part of `root` if there is one."""
-    found = [(layout, root)]
+    found, seen = [(layout, root)], {id(layout.fields)}
     for inner, owner in found:  # grows
         yield inner, owner
         for name, item in inner.fields.items():
-            if isinstance(item, Layout) and not any(item.fields is one.fields for one, _ in found):
+            if isinstance(item, Layout) and id(item.fields) not in seen:
+                seen.add(id(item.fields))
                 found.append((item, None if root is None else vars(owner)[name]))
 
 

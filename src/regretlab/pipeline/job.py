@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from regretlab.core import notices
+from regretlab.core.frozen import frozen_code
 from regretlab.pipeline import failures, logs, supervisor
 from regretlab.pipeline.benchmark import write_benchmark
 from regretlab.pipeline.dag import Dag
@@ -23,9 +24,11 @@ def _run(output: str) -> None:
     from regretlab.pipeline.tasks import load_batch, perform
 
     job = Dag.read().jobs[output]
-    for task in load_batch(job.task_file):
-        print(logs.entry(logs.STARTED, f"{task.stage} {task.about}"), end="")
-        perform(task)
+    batch = load_batch(job.task_file)
+    with frozen_code():
+        for task in batch:
+            print(logs.entry(logs.STARTED, f"{task.stage} {task.about}"), end="")
+            perform(task)
     job.stage()
 
 

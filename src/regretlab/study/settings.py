@@ -4,6 +4,7 @@ from regretlab.core.cell import Cell, Setting
 from regretlab.core.errors import InputError
 from regretlab.core.families import families
 from regretlab.core.fingerprint import fingerprint
+from regretlab.core.frozen import once_if_frozen
 from regretlab.core.parts import Choice
 from regretlab.core.stray_methods import refuse_stray_methods
 from regretlab.study.blame import blame, written_by_user
@@ -29,6 +30,7 @@ def is_schedule(cell: Cell, part: Choice) -> bool:
     return keys[kind].is_schedule if kind in keys else kind == "schedule"
 
 
+@once_if_frozen
 def _require_repeatable(key: str, choice: Choice, horizon: int) -> None:
     """The game and its comparator each build the schedule, and must get the same one."""
     if fingerprint(choice(horizon)) != fingerprint(choice(horizon)):
