@@ -32,3 +32,9 @@ def study(finished, tmp_path):
     """A copy of the finished study, moved to a path with spaces and without `.snakemake`."""
     ignore = shutil.ignore_patterns(".snakemake")
     return shutil.copytree(finished, tmp_path / "site-packages moved {here} & é", ignore=ignore)
+
+
+@pytest.fixture
+def plain(monkeypatch):
+    """Games and their replays run as plain Python, which spares the compiling."""
+    monkeypatch.setattr("regretlab.jit.runner._prepared", lambda setup, *_: ("python", None, setup))

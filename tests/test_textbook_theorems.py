@@ -74,7 +74,9 @@ def judged(claim, replicates=1, compiled=False, **keys):
 
 
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_adagrads_bound_reads_the_gradients_of_each_prefix(compiled):
+def test_adagrads_bound_reads_the_gradients_of_each_prefix(compiled, request):
+    if not compiled:
+        request.getfixturevalue("plain")
     shares = literal_shares(80)
     found = judged(rl.choose(every_path), compiled=compiled)
     assert found.supported and found.strain == pytest.approx(shares.max())
@@ -94,7 +96,7 @@ def test_each_replicate_has_its_own_bound_at_each_prefix(kind):
     assert judged(rl.choose(echo, lowered_at=7), **keys).first_failing == 7
 
 
-def test_the_largest_gradient_is_that_of_the_prefix():
+def test_the_largest_gradient_is_that_of_the_prefix(plain):
     seen = {}
 
     @convex.bound(anytime=True)
@@ -109,9 +111,9 @@ def test_the_largest_gradient_is_that_of_the_prefix():
 def test_a_prefix_cannot_read_what_only_the_end_has():
     @convex.bound(anytime=True)
     def late(s, t, runs):
-        return runs["learner.squares"].sum(axis=1)
+        return runs["best_point"].sum(axis=1)
 
-    with pytest.raises(KeyError, match="`learner.squares` is measured only at the end"):
+    with pytest.raises(KeyError, match="`best_point` is measured only at the end"):
         judged(rl.choose(late))
 
 

@@ -1,6 +1,6 @@
 """A cell of the arms family, with every symbol computed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -13,17 +13,20 @@ from regretlab.arms.game import AllLossesGame, MixtureGame, OneLossGame
 from regretlab.arms.interface import Known, Monitor, SeesAllLosses, SeesOneLoss
 from regretlab.arms.loop import setup_of
 from regretlab.arms.losses import MAX_ARMS
+from regretlab.arms.prefixes import ArmsReplay
 from regretlab.arms.table import MeanTable
 from regretlab.core import seeds
 from regretlab.core.bytecode import reads_argument
 from regretlab.core.cell import Cell, Setting
 from regretlab.core.errors import InputError, at_method, under
 from regretlab.core.monitors import NoMonitors, new_monitors, watched
+from regretlab.core.prefixes import Path, Replay, path_to_part
 from regretlab.core.schedule import checkpoints
 from regretlab.core.signatures import form_of
 from regretlab.core.text import short
 from regretlab.core.types import Array, Record
 from regretlab.jit import runner
+from regretlab.jit.group import Setup
 
 _LANES = 16
 _NANOSECONDS_FOR_A_STEP = 20
@@ -181,13 +184,26 @@ class ArmsSetting(Setting):
     def new_dealer(self) -> TableDealer:
         return TableDealer()
 
+    def setup(self, monitors: NoMonitors) -> Setup:
+        """The game before its first round."""
+        game = self._game(self._learner(faulty=True), self.new_dealer(), monitors, self.K)
+        return setup_of(self.cell, game, self.losses, self.lanes)
+
     def play(self, replicates: range, steps: int | None = None, compiled: bool = True) -> Record:
         def play_with(monitors: NoMonitors) -> Record:
-            game = self._game(self._learner(faulty=True), self.new_dealer(), monitors, self.K)
-            setup = setup_of(self.cell, game, self.losses, self.lanes)
-            return runner.run(setup, self.cell, replicates, steps, compiled)
+            return runner.run(self.setup(monitors), self.cell, replicates, steps, compiled)
 
         return watched(self.cell, self.monitors, play_with)
+
+    def replay(self, runs: Record, replicates: range, names: Sequence[str] = ()) -> Replay:
+        return ArmsReplay(self, runs, replicates, names)
+
+    def path_to(self, name: str) -> Path | None:
+        return path_to_part(self.cell, name)
+
+    @property
+    def has_free_envelope(self) -> bool:
+        return self.is_stochastic
 
     def _best_arms(self, record: Record) -> Record:
         """The best arm of the game, and the least total loss of an arm up to each checkpoint."""

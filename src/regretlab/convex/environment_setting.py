@@ -158,7 +158,7 @@ class EnvironmentSetting(ConvexSetting):
         [terms] = self.hindsight.terms(self.body.w[None])
         return float(np.mean(tallies @ terms - self.hindsight.best(tallies).lower))
 
-    def _tallies(self, record: Record) -> Array:
+    def tallies(self, record: Record) -> Array:
         return record["tallies"]
 
     def _against_best_point(self, record: Record) -> Record:
@@ -209,7 +209,7 @@ class PickedSetting(EnvironmentSetting):
         return pick_dealer(self._name, copy.deepcopy(environment), self.d, self.gradients.rows)
 
     def best_of_each_round(self) -> moving.NotFollowed:
-        return moving.LookedUp(self._best_of_each_loss.points)
+        return moving.LookedUp(self.best_of_each_loss.points)
 
     @property
     def _needs_solving(self) -> bool:

@@ -5,8 +5,7 @@ from typing import Any
 from regretlab.convex.leaders import MOST_STEPS
 from regretlab.core.cell import Setting
 from regretlab.core.schedule import Runs, checkpoints
-from regretlab.core.types import Array, Integers, Record
-from regretlab.jit import runner
+from regretlab.core.types import Array, Integers
 from regretlab.jit.clock import HALTED, MARK, STEPS, STOP
 from regretlab.jit.group import Setup
 
@@ -94,20 +93,11 @@ def play(
     return clock[MARK] == len(marks)
 
 
-def play_out(
-    setting: Setting,
-    game: Any,
-    runs: Runs,
-    rows: Array,
-    replicates: range,
-    steps: int | None,
-    compiled: bool,
-) -> Record:
-    """Plays copies of `game`. During run j, a game's `row` holds `rows[runs.index[j]]`."""
+def setup_of(setting: Setting, game: Any, runs: Runs, rows: Array) -> Setup:
+    """Copies of `game`. During run j, a game's `row` holds `rows[runs.index[j]]`."""
     marks = checkpoints(setting.cell.horizon)
     last_stream = len(setting.cell.streams(range(0))) - 1
     # In few dimensions a round is one chain of square roots, and more lanes fill its waits.
     lanes = setting.lanes * (2 if setting.lanes > 1 and len(game.point) <= 4 else 1)
     arguments = runs.ends, runs.index, rows, game.dealer.guide(), marks, last_stream
-    setup = Setup(play, game, arguments, lanes)
-    return runner.run(setup, setting.cell, replicates, steps, compiled)
+    return Setup(play, game, arguments, lanes)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -18,16 +18,19 @@ from regretlab.convex.gradients import Gradients, is_built_in
 from regretlab.convex.guard import Guard
 from regretlab.convex.hindsight import Bests, Hindsight, OfCounts, prefix_regrets
 from regretlab.convex.interface import Known, Monitor, SeesGradient, SeesOneValue, SeesTwoValues
-from regretlab.convex.loop import play_out
-from regretlab.convex.prefixes import Prefixes
+from regretlab.convex.loop import setup_of
+from regretlab.convex.prefixes import OF_GRADIENTS, ConvexReplay, SolvingReplay
 from regretlab.core.bytecode import reads_argument
 from regretlab.core.cell import Cell, Setting
 from regretlab.core.errors import InputError, under
 from regretlab.core.fingerprint import Memo, fingerprint
 from regretlab.core.losses import LossTable
 from regretlab.core.monitors import NoMonitors, new_monitors, watched
+from regretlab.core.prefixes import Path, Replay, path_to_part
 from regretlab.core.schedule import checkpoints
 from regretlab.core.types import Array, Record
+from regretlab.jit import runner
+from regretlab.jit.group import Setup
 
 _GAMES = {
     SeesOneValue: game.OneValueGame,
@@ -45,7 +48,6 @@ class ConvexSetting(Setting):
 
     name = "convex"
     max_dimension = 100
-    prefix_monitors = (vars(Prefixes)["_definition"],)
     is_scheduled = True
     """Whether the losses are fixed before the game, and so the same in every replicate."""
 
@@ -267,18 +269,32 @@ class ConvexSetting(Setting):
         """What changes the loss during one game."""
         return NoDealer()
 
+    def setup(self, monitors: NoMonitors) -> Setup:
+        """The game before its first round."""
+        player, body = self.new_player(), copy.deepcopy(self.body)
+        kind = next(kind for base, kind in _GAMES.items() if isinstance(player, base))
+        start = kind(player, body, self.losses, self.gradients, self.lanes == 1)
+        start.guard = Guard(self.L, self._floor, self.constants.bound)
+        start.noise, start.worst_loss = self.noise, self.constants.highest
+        start.monitors, start.dealer = monitors, self.new_dealer()
+        return setup_of(self, start, self.losses.runs, self.gradients.rows)
+
     def play(self, replicates: range, steps: int | None = None, compiled: bool = True) -> Record:
         def play_with(monitors: NoMonitors) -> Record:
-            player, body = self.new_player(), copy.deepcopy(self.body)
-            kind = next(kind for base, kind in _GAMES.items() if isinstance(player, base))
-            start = kind(player, body, self.losses, self.gradients, self.lanes == 1)
-            start.guard = Guard(self.L, self._floor, self.constants.bound)
-            start.noise, start.worst_loss = self.noise, self.constants.highest
-            start.monitors, start.dealer = monitors, self.new_dealer()
-            runs, rows = self.losses.runs, self.gradients.rows
-            return play_out(self, start, runs, rows, replicates, steps, compiled)
+            return runner.run(self.setup(monitors), self.cell, replicates, steps, compiled)
 
         return watched(self.cell, self.monitors, play_with)
+
+    def replay(self, runs: Record, replicates: range, names: Sequence[str] = ()) -> Replay:
+        must_solve = isinstance(self.hindsight, OfCounts) and not self.hindsight.has_closed_form
+        return (SolvingReplay if must_solve else ConvexReplay)(self, runs, replicates, names)
+
+    def path_to(self, name: str) -> Path | None:
+        return OF_GRADIENTS.get(name) or path_to_part(self.cell, name)
+
+    @property
+    def has_free_envelope(self) -> bool:
+        return self.is_scheduled and len(self.losses) == 1
 
     def scored(self, record: Record) -> Record:
         return record | self._against_best_point(record)
@@ -289,7 +305,7 @@ class ConvexSetting(Setting):
             **dict.fromkeys(("dynamic_regret", "path_length"), self._against_moving_points),
         }
 
-    def _tallies(self, record: Record) -> Array:
+    def tallies(self, record: Record) -> Array:
         """For each replicate or for all at once, a tally of the losses up to each checkpoint."""
         return self.losses.runs.counts_until(checkpoints(self.cell.horizon))[None]
 
@@ -303,7 +319,7 @@ class ConvexSetting(Setting):
         return self._of_counts
 
     def _against_best_point(self, record: Record) -> Record:
-        so_far = (self._tallies(record) * self._each_loss(self.best.point)).sum(axis=-1)
+        so_far = (self.tallies(record) * self._each_loss(self.best.point)).sum(axis=-1)
         return {
             "regret": record["total"] - self.T * self.best.lower,
             "regret_low": record["total"] - self.T * self.best.upper,
@@ -314,11 +330,11 @@ class ConvexSetting(Setting):
 
     def _of_prefixes(self, runs: Record) -> Record:
         with under("loss"):
-            high, low = prefix_regrets(self.hindsight, self._tallies(runs), runs["paid"])
+            high, low = prefix_regrets(self.hindsight, self.tallies(runs), runs["paid"])
         return {"prefix_regret": high, "prefix_regret_low": low}
 
     @property
-    def _best_of_each_loss(self) -> Bests:
+    def best_of_each_loss(self) -> Bests:
         return self._once(("each alone",), self._of_counts.each_alone)
 
     def best_of_each_round(self) -> moving.NotFollowed:
@@ -326,7 +342,7 @@ class ConvexSetting(Setting):
         return moving.NotFollowed()
 
     def _against_moving_points(self, runs: Record) -> Record:
-        best = self._best_of_each_loss
+        best = self.best_of_each_loss
         length = moving.scheduled_path_length(self.losses.runs, best.points, self.cell.horizon)
         return {
             "dynamic_regret": runs["total"] - math.fsum(self.losses.rounds * best.upper),

@@ -4,7 +4,7 @@ import abc
 import contextlib
 import dataclasses
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -14,6 +14,7 @@ from regretlab.core.monitors import Monitor
 from regretlab.core.packages import is_users
 from regretlab.core.parts import Choice, Definition
 from regretlab.core.pilot import measured_seconds, starts
+from regretlab.core.prefixes import Envelope, Path, Prefixes, Replay, measured_envelope
 from regretlab.core.text import short
 from regretlab.core.types import Record, Rng
 
@@ -44,6 +45,8 @@ class Cell:
     fault: Definition | None = None
     defaults: Mapping[str, str] = dataclasses.field(default_factory=dict)
     """The part that each of the family's keys has when a config leaves it out."""
+    keeps_envelope: bool = False
+    """Whether its runs have the extremes of the regret between checkpoints. No number changes."""
 
     @property
     def spec(self) -> dict[str, Any]:
@@ -127,8 +130,6 @@ class Setting(abc.ABC):
     """For a cell's label. Figures and the report take it from the family's presentation."""
     moving_monitors: ClassVar[tuple[Definition, ...]] = ()
     """What a game must be watched by if a claim is against moving points."""
-    prefix_monitors: ClassVar[tuple[Definition, ...]] = ()
-    """What it must be watched by if a bound for every prefix reads the runs."""
     lanes = 1
     """How many replicates are cheapest to simulate together."""
 
@@ -145,8 +146,6 @@ class Setting(abc.ABC):
             watching.update(claim.monitors)
             if claim.moving:
                 watching.update(cls.moving_monitors)
-            if claim.anytime and claim.reads_runs:
-                watching.update(cls.prefix_monitors)
         return tuple(sorted(watching, key=lambda monitor: (monitor.name, monitor.home)))
 
     def __repr__(self) -> str:
@@ -237,6 +236,41 @@ class Setting(abc.ABC):
         lower end has `_low` after its name.
         """
         return {}
+
+    def replay(self, runs: Record, replicates: range, names: Sequence[str] = ()) -> Replay | None:
+        """The games of these runs again, with the entries of these names at each round.
+
+        Without it, a bound for every prefix is inconclusive if rounds lie between checkpoints.
+        """
+        return None
+
+    def path_to(self, name: str) -> Path | None:
+        """Where a game keeps this entry of `runs`, if a replay can read it after any round."""
+        return None
+
+    @property
+    def has_free_envelope(self) -> bool:
+        """Whether the checkpoints alone give an envelope, as they do if the regret never falls."""
+        return False
+
+    def envelope(self, runs: Record, marks: Prefixes) -> Envelope | None:
+        """Between the distinct checkpoints, which end the prefixes `marks`."""
+        if self.has_free_envelope:
+            return Envelope(marks.low[:, :-1], marks.high[:, 1:])
+        if "envelope_most" in runs:
+            return Envelope(runs["envelope_least"], runs["envelope_most"])
+        return None
+
+    @property
+    def measures_envelope(self) -> bool:
+        return self.cell.keeps_envelope and not (self.cell.fault or self.has_free_envelope)
+
+    def with_envelope(self, record: Record, replicates: range) -> Record:
+        """The record of whole games, with an envelope if the cell keeps one."""
+        replay = self.replay(record, replicates) if self.measures_envelope else None
+        if replay is None:
+            return record
+        return record | measured_envelope(replay, self.cell.horizon, len(replicates))
 
     def picture(self, record: Record) -> dict[str, Any] | None:
         """What it takes to draw the first replicate's plays, where they can be drawn."""

@@ -92,10 +92,13 @@ class Group:
         """A view of the slots, with a row for each replicate."""
         return self._columns.T[: self.count]
 
+    @property
+    def state(self) -> tuple[Any, ...]:
+        """The kernel's first arguments."""
+        return self._columns, self._addresses, self.count, self.clock
+
     def play_until(self, limit: int) -> None:
-        self.is_over = self.setup.kernel(
-            self._columns, self._addresses, self.count, self.clock, limit, *self.setup.arguments
-        )
+        self.is_over = self.setup.kernel(*self.state, limit, *self.setup.arguments)
         if self.clock[HALTED]:
             raise Halted
 

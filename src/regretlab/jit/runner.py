@@ -57,6 +57,12 @@ def run(setup: Setup, cell: Cell, replicates: range, steps: int | None, compiled
     return joined(interruptibly(play_all, halt))
 
 
+def tuned(setup: Setup, cell: Cell, replicates: range) -> Setup | None:
+    """The setup as `run` gives it to a tuned kernel, or None if it is played in another way."""
+    way, _, fitted = _prepared(setup, cell, replicates, new_clock())
+    return fitted if way == "tuned" else None
+
+
 def _prepared(
     setup: Setup, cell: Cell, replicates: range, clock: Integers
 ) -> tuple[str, Any, Setup]:
@@ -77,7 +83,7 @@ def _prepared(
 def _choose(setup: Setup, cell: Cell, replicates: range, clock: Integers) -> tuple[str, Any]:
     def try_tuned(kernel: Any) -> None:
         setup.kernel = kernel  # or the setup would digest all its code again to find it
-        _group(setup, cell, replicates[:1], clock).play_until(0)
+        new_group(setup, cell, replicates[:1], clock).play_until(0)
 
     # Playing no step compiles the kernel in this thread, so that no other is left compiling.
     return fallback.choose(
@@ -90,7 +96,7 @@ def _choose(setup: Setup, cell: Cell, replicates: range, clock: Integers) -> tup
     )
 
 
-def _group(setup: Setup, cell: Cell, replicates: range, clock: Integers) -> Group:
+def new_group(setup: Setup, cell: Cell, replicates: range, clock: Integers) -> Group:
     generators = [rng for stream in cell.streams(replicates) for rng in stream]
     return Group(setup, generators, len(replicates), clock)
 
@@ -102,7 +108,7 @@ def _final_rows(
     block, steps, supervised = [], 0, cell.has_users_parts
     for first in range(0, len(replicates), setup.lanes):
         numbers = replicates[first : first + setup.lanes]
-        group = _group(setup, cell, numbers, clock)
+        group = new_group(setup, cell, numbers, clock)
         if supervised:
             play_supervised(group, numbers, limit)
         else:

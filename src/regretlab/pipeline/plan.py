@@ -91,7 +91,8 @@ class Plan:
         if any(found.is_open for found in users.values()):
             # An option may name a claim for a part to look up.
             roots += tuple(one for one in self._loaded.parts if f'"{one.source.__name__}"' in spec)
-        key = _digest(spec, cell.seed, confidence, self.code(roots), engine_versions())
+        measured = (confidence, cell.keeps_envelope)
+        key = _digest(spec, cell.seed, measured, self.code(roots), engine_versions())
         return self.keys.current(key, lambda one: bool(self.store.pieces(one))) if users else key
 
     def _add(

@@ -18,29 +18,47 @@ class Comparator:
     def __init__(self, vectors: Array, profiles: list[Profile], which: Integers, weights: Array):
         self.vectors, self.profiles, self.which, self.weights = vectors, profiles, which, weights
 
-    def excess(self, point: Array) -> float:
-        z = np.clip(self.vectors @ point, -1, 1)
+    def excesses(self, point: Array) -> Array:
+        """For each entry."""
+        z, excesses = np.clip(self.vectors @ point, -1, 1), np.zeros(len(self.weights))
         order = np.argsort(self.which, kind="stable")
         groups = np.split(order, np.cumsum(np.bincount(self.which, minlength=len(self.profiles))))
-        return sum(
-            float(self.weights[entries] @ (profile.on(z[entries]) - profile.values[-1]))
-            for profile, entries in zip(self.profiles, groups, strict=False)
-        )
+        for profile, entries in zip(self.profiles, groups, strict=False):
+            excesses[entries] = profile.on(z[entries]) - profile.values[-1]
+        return self.weights * excesses
+
+    def excess(self, point: Array) -> float:
+        return float(self.excesses(point).sum())
+
+    @property
+    def has_one_target(self) -> bool:
+        return not np.ptp(self.vectors, axis=0).any()
+
+    @property
+    def is_linear(self) -> bool:
+        return all(profile.is_linear for profile in self.profiles)
+
+    def pulls(self) -> Array:
+        """If the losses are linear, an entry's excess at x is its pull times 1 - u . x."""
+        slopes = np.array([(p.values[0] - p.values[-1]) / 2 for p in self.profiles])
+        return self.weights * slopes[self.which]
 
     def bracket(self) -> tuple[float, float]:
         """A lower and an upper end for the smallest excess."""
-        if not np.ptp(self.vectors, axis=0).any():
+        if self.has_one_target:
             return 0.0, 0.0
-        if all(profile.is_linear for profile in self.profiles):
-            slopes = np.array([(p.values[0] - p.values[-1]) / 2 for p in self.profiles])
-            pull = self.weights * slopes[self.which]
+        if self.is_linear:
+            pull = self.pulls()
             total = pull @ self.vectors
             length = np.linalg.norm(total)
             # The same as sum(pull) - length, without the cancellation.
             squares = np.square(self.vectors - total / length).sum(axis=1) if length else 2.0
             exact = float(np.sum(pull * squares) / 2)
             return exact, exact
-        return 0.0, max(0.0, self.excess(self._search()))
+        return 0.0, max(0.0, self.excess(self.good_point()))
+
+    def good_point(self) -> Array:
+        return self.vectors[0] if self.has_one_target else self._search()
 
     def _search(self) -> Array:
         """A good point, by a shrinking random search on tabulated losses from many starts."""

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from regretlab.core.losses import LossTable
 from regretlab.core.monitors import NoMonitors, new_monitors, watched
 from regretlab.core.packages import is_users
 from regretlab.core.pilot import SECONDS_TO_START, starts
+from regretlab.core.prefixes import Envelope, Prefixes, Replay
 from regretlab.core.schedule import Runs, checkpoints, merged
 from regretlab.core.types import Array, Integers, Record
 from regretlab.jit import runner
@@ -28,6 +29,7 @@ from regretlab.sphere.drift import Drift, drift
 from regretlab.sphere.explorations import foreseen_explorations
 from regretlab.sphere.ingredients import ingredients
 from regretlab.sphere.interface import Known, Learner, Monitor, changes_eta, overrides
+from regretlab.sphere.prefixes import SphereReplay, envelope
 from regretlab.sphere.profile import Profile, profiles
 from regretlab.sphere.reduction import ReducedDirections, unfolded
 from regretlab.sphere.symmetry import check_symmetry
@@ -135,14 +137,28 @@ class SphereSetting(Setting):
 
     @cached_property
     def comparator(self) -> Comparator:
-        return self._comparator_of(merged(self.target_runs.ends, self.losses.runs.ends))
+        return self.comparator_until(self.cell.horizon)
 
-    def _comparator_of(self, ends: Integers) -> Comparator:
-        """For the rounds up to the last of `ends`, which are those at which anything changes."""
-        loss_at = self.losses.runs.at(ends)
+    @cached_property
+    def _changes(self) -> Integers:
+        return merged(self.target_runs.ends, self.losses.runs.ends)
+
+    def _distinct_profiles(self) -> tuple[list[Profile], Integers]:
+        """With the place among them of each loss's profile."""
         distinct = list({id(profile): profile for profile in self._profiles}.values())
         places = {id(profile): place for place, profile in enumerate(distinct)}
-        profile_at = np.array([places[id(profile)] for profile in self._profiles])[loss_at]
+        return distinct, np.array([places[id(profile)] for profile in self._profiles])
+
+    def one_round_each(self, targets: Integers, losses: Integers) -> Comparator:
+        """With an entry for one round of each of these pairs."""
+        distinct, places = self._distinct_profiles()
+        return Comparator(self.vectors[targets], distinct, places[losses], self._scales[losses])
+
+    def comparator_until(self, t: int) -> Comparator:
+        """For the first t rounds."""
+        ends = np.append(self._changes[self._changes < t], t)
+        loss_at, (distinct, places) = self.losses.runs.at(ends), self._distinct_profiles()
+        profile_at = places[loss_at]
         pairs = self.target_runs.at(ends) * len(distinct) + profile_at
         pairs, pair_at = np.unique(pairs, return_inverse=True)
         weights = np.bincount(pair_at, np.diff(ends, prepend=0) * self._scales[loss_at])
@@ -263,16 +279,18 @@ class SphereSetting(Setting):
         full.monitors = monitors
         return full
 
-    def play(self, replicates: range, steps: int | None = None, compiled: bool = True) -> Record:
+    def setup(self, monitors: NoMonitors) -> Setup:
+        """The game before its first round."""
         marks = checkpoints(self.cell.horizon)
         stops = merged(self.target_runs.ends, self.losses.runs.ends, marks)
         schedule = (stops, self.target_runs.at(stops), self.losses.runs.at(stops))
         targets, ranges = np.ascontiguousarray(self.vectors), game.allowed_ranges(self.losses)
         arguments = (*schedule, targets, self.losses.rows, ranges, marks)
+        return Setup(game.play, self._new_game(monitors), arguments)
 
+    def play(self, replicates: range, steps: int | None = None, compiled: bool = True) -> Record:
         def play_with(monitors: NoMonitors) -> Record:
-            setup = Setup(game.play, self._new_game(monitors), arguments)
-            return runner.run(setup, self.cell, replicates, steps, compiled)
+            return runner.run(self.setup(monitors), self.cell, replicates, steps, compiled)
 
         try:
             return watched(self.cell, self.monitors, play_with)
@@ -284,6 +302,16 @@ class SphereSetting(Setting):
                 " non-increasing",
                 "loss",
             ) from None
+
+    def replay(self, runs: Record, replicates: range, names: Sequence[str] = ()) -> Replay:
+        return SphereReplay(self, runs, replicates)
+
+    @property
+    def has_free_envelope(self) -> bool:
+        return True
+
+    def envelope(self, runs: Record, marks: Prefixes) -> Envelope:
+        return envelope(runs["trace"][:, : len(marks.rounds)], marks.high, marks.low)
 
     def scored(self, record: Record) -> Record:
         excess = record["exploring"] + record["exploiting"]
@@ -298,9 +326,8 @@ class SphereSetting(Setting):
 
     @cached_property
     def _prefix_brackets(self) -> Array:
-        ends = merged(self.target_runs.ends, self.losses.runs.ends)
         rounds, places = np.unique(checkpoints(self.cell.horizon), return_inverse=True)
-        found = [self._comparator_of(np.append(ends[ends < t], t)).bracket() for t in rounds[:-1]]
+        found = [self.comparator_until(t).bracket() for t in rounds[:-1]]
         return np.array([*found, self.bracket])[places]
 
     def _of_prefixes(self, runs: Record) -> Record:

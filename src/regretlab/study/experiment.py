@@ -116,6 +116,7 @@ def expand(model: ExperimentModel, registry: Registry, seed: int) -> Experiment:
             tau,
             setting.monitors_for(claims),
             defaults=family.defaults,
+            keeps_envelope=any(one.claim.anytime and not one.claim.reads_runs for one in claims),
         )
         swept = [
             labels[key][index]

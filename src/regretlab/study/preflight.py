@@ -19,6 +19,7 @@ from regretlab.core.pilot import why_plain
 from regretlab.core.tracing import TooLong, line_limit
 from regretlab.core.types import Record
 from regretlab.results.records import Evaluation
+from regretlab.study.anytime.cover import on_a_sample
 from regretlab.study.blame import blame, written_by_user
 from regretlab.study.evaluate import evaluate
 from regretlab.study.experiment import Entry, Experiment
@@ -35,7 +36,9 @@ _STEPS_FOR_CLAIMS = 12
 def play(setting: Setting, replicates: range) -> Record:
     """The full simulation. A failure in a user's part names their line."""
     with blame(setting.cell.definitions()):
-        return setting.play(replicates)
+        record = setting.play(replicates)
+        is_broken = not (record["outside"] <= ROUNDING).all()
+        return record if is_broken else setting.with_envelope(record, replicates)
 
 
 def try_out(experiment: Experiment, is_new: Callable[[Cell], bool] = lambda cell: True) -> None:
@@ -66,7 +69,7 @@ def sample_evaluation(claim: Choice, entries: list[Entry]) -> Evaluation:
     """A claim's evidence on the first few rounds of these cells. Only its shape means anything."""
     settings = [checked_setting(entry.cell) for entry in entries]
     suspects = [claim.definition, entries[0].cell.parts["learner"].definition]
-    with under("claims"), blame(suspects), warnings.catch_warnings():
+    with under("claims"), blame(suspects), warnings.catch_warnings(), on_a_sample():
         warnings.simplefilter("ignore")
         runs = [setting.scored(_sample_record(setting)) for setting in settings]
         return evaluate(claim, settings, runs)

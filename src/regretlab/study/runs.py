@@ -6,7 +6,6 @@ from typing import Any
 from regretlab.core.cell import Setting
 from regretlab.core.errors import unknown
 from regretlab.core.last_state import MOST_NUMBERS, PREFIX
-from regretlab.core.monitors import SEPARATOR
 from regretlab.core.types import Array, Record
 
 
@@ -71,17 +70,6 @@ def one_replicate(runs: Measurements, replicate: int) -> Measurements:
     return _Part(runs, lambda name: runs[name][[replicate]])
 
 
-def until_checkpoint(runs: Measurements, checkpoint: int) -> Measurements:
-    """The runs as they were at one of the game's checkpoints."""
-
-    def take(name: str) -> Array:
-        runs[name]  # an unknown name has its own message
-        for history in (f"prefixes{SEPARATOR}{name}", f"prefix_{name}"):
-            if (values := runs.get(history)) is not None:
-                return values[:, checkpoint]
-        raise NotMeasured(
-            f"`{name}` is measured only at the end of a game, so a bound for every prefix cannot"
-            " read it; leave out `anytime`, and sweep the horizon"
-        )
-
+def part_of(runs: Measurements, take: Callable[[str], Array]) -> Measurements:
+    """Runs with the same names, whose entries `take` gives on first use."""
     return _Part(runs, take)
