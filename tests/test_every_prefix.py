@@ -291,7 +291,7 @@ class Stumbling(convex.SeesGradient):
 
     def play(self, point):
         self.t += 1
-        slope = 1.0 if self.t % 2 else -1.0
+        slope = -1.0 if self.t % 2 else 1.0
         point[0] = 0.0
         if 700_000 < self.t <= 700_400:
             point[0] = slope if self.t <= 700_200 else -slope
@@ -325,11 +325,11 @@ def test_a_compiled_learner_that_wins_its_regret_back_is_caught():
         {"learner": "explore-exploit", "loss": "linear", "dimension": 2},
     ],
 )
-def test_a_compiled_replay_has_the_numbers_of_the_run(keys, monkeypatch, caplog):
+def test_a_compiled_replay_has_the_numbers_of_the_run(keys, monkeypatch):
     monkeypatch.setattr("regretlab.jit.playback._WORTH_COMPILING", 0)
+    monkeypatch.setattr("regretlab.jit.fallback.say_once", lambda cost, error: pytest.fail(cost))
     s = rl.setting(**keys, horizon=3000)
     runs = s.scored(s.play(range(3, 40)))
     replayed = s.replay(runs, range(3, 40)).at(np.arange(1, 3001))
     expected = s.on_demand()["prefix_regret"](runs)["prefix_regret"]
     assert replayed.high[:, checkpoints(3000) - 1] == pytest.approx(expected, abs=1e-9)
-    assert not caplog.records

@@ -103,7 +103,7 @@ class SolvingReplay(ConvexReplay):
 
     def narrowed(self, wanted: Array) -> Prefixes | None:
         if len(self.sequences) == 1:
-            wanted = wanted.any(axis=0, keepdims=True)
+            wanted = np.logical_or.reduce(wanted, keepdims=True)
         before = self.solutions_left
         for anchors, counts, chosen in zip(self.sequences, self._counts(), wanted, strict=True):
             given = self.rounds[chosen], counts[chosen], self.solutions_left

@@ -47,9 +47,11 @@ def stepper(kernel: Any, before: tuple[Any, ...], after: tuple[Any, ...]) -> Cal
     It calls `kernel(*before, limit, *after)` for each limit, and then fills a column of
     `out[slot, lane]`. It returns False if the kernel raised.
     """
-    signature = tuple(map(numba.typeof, (*before, 0, *after)))
-    kernel.compile(signature)
-    result = kernel.overloads[signature]
+    kinds = tuple(map(numba.typeof, (*before, 0, *after)))
+    # A kernel gathers its last arguments in a tuple, which machine code receives one by one.
+    [result] = [
+        one for given, one in kernel.overloads.items() if (*given[:-1], *given[-1]) == kinds
+    ]
     assert result.signature.return_type == types.boolean
     address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
     assert address

@@ -47,8 +47,11 @@ def _of_several(of_two: Any) -> Callable[..., Any]:
 
 
 _SAME_NAME = "sqrt cbrt exp expm1 log2 log10 log1p floor ceil tanh atan sin cos pow".split()  # noqa: SIM905
-_OF_MATH = {name: getattr(np, name) for name in _SAME_NAME} | {"log": _log, "fabs": np.absolute}
-_FOR_MANY = {getattr(math, name): function for name, function in _OF_MATH.items()}
+_OF_MATH: dict[str, Any] = {name: getattr(np, name) for name in _SAME_NAME} | {
+    "log": _log,
+    "fabs": np.absolute,
+}
+_FOR_MANY: dict[Any, Any] = {getattr(math, name): function for name, function in _OF_MATH.items()}
 _FOR_MANY |= {min: _of_several(np.minimum), max: _of_several(np.maximum)}
 _STAND_INS = {id(one): _either(one, for_many) for one, for_many in _FOR_MANY.items()}
 _STAND_INS[id(math)] = types.SimpleNamespace(  # type: ignore[assignment]

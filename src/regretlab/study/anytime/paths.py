@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class Paths(Tally):
             )
             self.high[is_worse, end], self.low[is_worse, end] = some.high[place], some.low[place]
 
-    def _first_crossing(self, rounds: Integers, excess: Array, crosses: Array) -> Array:
+    def _first_crossing(self, rounds: Integers, excess: Array, crosses: Any) -> Array:
         first = np.full(self.count, math.inf)
         first[crosses] = rounds[(excess[crosses] > 0).argmax(axis=1)]
         return first
@@ -62,7 +63,8 @@ class Paths(Tally):
     def cannot_skip(self, after: Integers, excess: Excess, allowed: Array) -> Array:
         # Of a replicate that may cross already, only a sure crossing would be news.
         most = np.where(np.isfinite(self.may_cross)[:, None], excess.easy, excess.hard)
-        return (~(most <= 0) & (after + 1 < self._until(self.crosses)[:, None])).any(axis=0)
+        matters = after + 1 < self._until(self.crosses)[:, None]
+        return np.logical_or.reduce(matters & ~(most <= 0))
 
     def finding(self) -> Finding:
         high, low, at_least = self.high, self.low, self.claim.at_least
