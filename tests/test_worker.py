@@ -39,3 +39,13 @@ def test_a_worker_that_is_killed_is_replaced(study, finished, tmp_path):
     with_statement(study, f"import psutil; os.path.exists({str(flag)!r}) or {kill}", in_job=True)
     regretlab(study, "run", "--cores", "1")
     assert flag.exists() and published(study) == published(finished)
+
+
+@slow
+def test_a_snakemake_that_is_killed_in_its_own_process_fails_the_run(study, finished):
+    planner = "psutil.Process().parent().parent().parent()"
+    is_snakemake = "'regretlab.pipeline.serving' not in one.cmdline()"
+    statement = f"import psutil; [one.kill() for one in {planner}.children() if {is_snakemake}]"
+    with_statement(study, f"{statement}; time.sleep(60)", in_job=True)
+    assert "Snakemake was killed" in regretlab(study, "run", "--cores", "2", status=3).stderr
+    assert published(study) == published(finished)

@@ -186,7 +186,7 @@ def _act_under_supervision(arguments: argparse.Namespace, log: Path | None) -> i
 
 
 def main(argv: list[str] | None = None) -> int:
-    """With `argv`, the caller keeps its process and its signals: nothing is forked."""
+    """With `argv`, the caller keeps its process and its signals: there is no supervisor."""
     words = sys.argv[1:] if argv is None else argv
     split = words.index("--") if "--" in words else len(words)
     parser = _parser()
@@ -201,11 +201,12 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     # Jobs share the cores, and a sum split over threads would depend on how many there are.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    gc.set_threshold(200_000)  # imports make many objects and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     from regretlab.pipeline.logs import RUN_LOG
+    from regretlab.pipeline.worker import OBJECTS_BETWEEN_COLLECTIONS
 
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     writes = arguments.handler is _run and not arguments.dry_run
     log = arguments.out.absolute() / RUN_LOG if writes else None
     return _act_under_supervision(arguments, log) if argv is None else _act(arguments, log)

@@ -70,8 +70,10 @@ def source_digest(module: str) -> str:
     if module == "regretlab":
         return _digest(list(PACKAGE.rglob("*.py")))
     files = [found for found in [_file(module)] if found]
-    for file in files:
-        files += [found for found in _imports(file) if found not in files]
+    seen = set(files)
+    for file in files:  # grows
+        files += [found for found in _imports(file) if found not in seen]
+        seen.update(_imports(file))
     return _digest(files)
 
 

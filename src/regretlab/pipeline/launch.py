@@ -14,6 +14,7 @@ from regretlab.core.text import duration, plural
 from regretlab.pipeline import files, logs
 from regretlab.pipeline.dag import Dag
 from regretlab.pipeline.graph import Graph, Request
+from regretlab.pipeline.head_start import HeadStart
 from regretlab.pipeline.overrides import read_with_overrides
 from regretlab.pipeline.plan import Plan
 from regretlab.pipeline.progress import progress
@@ -24,7 +25,7 @@ from regretlab.pipeline.store import Store
 from regretlab.pipeline.supervisor import doing
 from regretlab.pipeline.tasks import dump_batch
 from regretlab.pipeline.usage import Usage, record_run
-from regretlab.pipeline.worker import expect_jobs, stop_worker
+from regretlab.pipeline.worker import expect_jobs, has_worker, stop_worker
 from regretlab.study.config import Study, read_study
 
 _MOST_LOGS_NAMED = 3
@@ -68,14 +69,20 @@ class Run:
             study = dataclasses.replace(study, notebooks=stored)
         return Plan(study, Store())
 
-    def prepare(self, request: Request, needs_snakemake: bool) -> Dag:
-        """Locks the folder, heals the store, and writes what the jobs will read."""
+    def prepare(self, request: Request, head_start: HeadStart | None = None) -> Dag:
+        """Locks the folder, heals the store, and writes what the jobs will read.
+
+        With a `head_start`, Snakemake is not running yet, and will run only if there is work.
+        """
         self._stack.callback(Store().lock().release)
         plan = self._plan()
         usage = Usage.of(plan)
         for path in plan.store.remove_damaged(filter(usage.covers, plan.store.stored())):
             print(f"{path} was damaged, so it is made again.", file=sys.stderr)
-        expect_jobs(plan.stages_due())  # before trying out a user's parts, which takes seconds
+        # Trying out a user's parts comes next, which takes seconds and only one core.
+        if head_start and has_worker() and (due := plan.stages_due()):
+            expect_jobs(due)
+            head_start.begin()
         graph = Graph(plan, request, self.selection)
         plan.store.clear_work()
         hand_over(self.config.resolve())  # it may be one that a search of this folder wrote
@@ -86,7 +93,7 @@ class Run:
         for job in graph.dag.work():
             job.log.unlink(missing_ok=True)
         logs.RUN_LOG.unlink(missing_ok=True)
-        if needs_snakemake or graph.dag.work():
+        if not head_start or graph.dag.work():
             # For every job, since a flag such as --rerun-triggers can make Snakemake run any.
             for output, tasks in graph.tasks.items():
                 files.write(graph.dag.jobs[output].task_file, dump_batch(plan.study.plugins, tasks))
@@ -107,7 +114,7 @@ class Run:
         with doing(f"planning {self.config.name}"):
             if workflow.executor_plugin is None or workflow.dryrun or workflow.touch:
                 return Graph(self._plan(), request, self.selection).dag
-            return self.prepare(request, needs_snakemake=True)
+            return self.prepare(request)
 
 
 def run(
@@ -135,14 +142,7 @@ def run(
         if snakemake:
             snakemake.run(this.plan_for)
         else:
-            with doing(f"planning {config.name}"):
-                dag = this.prepare(Request(), needs_snakemake=False)
-            if dag.work():
-                work = duration(sum(job.seconds for job in dag.work()))
-                count = plural(len(dag.work()), "job")
-                print(f"{count} to run, about {work} of one core.", file=sys.stderr)
-                with progress(dag):
-                    Snakemake(options, []).run(this.plan_for)
+            _do_what_is_due(this, options)
         if this.dag is None:
             return 0
         _point_to_prints(this.dag)
@@ -152,6 +152,18 @@ def run(
             return 0
         with doing("publishing the results"):
             return conclude(this.dag)
+
+
+def _do_what_is_due(this: Run, options: list[str]) -> None:
+    with contextlib.closing(HeadStart(options)) as snakemake:
+        with doing(f"planning {this.config.name}"):
+            dag = this.prepare(Request(), snakemake)
+        if dag.work():
+            work = duration(sum(job.seconds for job in dag.work()))
+            count = plural(len(dag.work()), "job")
+            print(f"{count} to run, about {work} of one core.", file=sys.stderr)
+            with progress(dag):
+                snakemake.run(dag)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Shows how far a run is, by its jobs' logs."""
 
+import os
 import sys
 import threading
 import time
@@ -22,15 +23,20 @@ def progress(dag: Dag) -> Iterator[None]:
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     jobs = dag.work()
+    waiting = {job.log: job for job in jobs}
     total = sum(job.seconds for job in jobs)
     task = bar.add_task("starting", total=total)
 
     def watch() -> None:
-        logged, left = time.monotonic(), jobs
+        logged = time.monotonic()
         while not stop.wait(0.5):
-            logs = {job.log: JobLog.read(job.log) for job in left}
-            left = [job for job in left if logs[job.log].ending != DONE]
-            done = total - sum(job.seconds * (1 - logs[job.log].share_done) for job in left)
+            # Only the few jobs that are under way have a log that can change.
+            logs = {log: JobLog.read(log) for log in waiting if os.path.exists(log)}
+            for log in [log for log, found in logs.items() if found.ending == DONE]:
+                del waiting[log], logs[log]
+            left = list(waiting.values())
+            done = total - sum(job.seconds for job in left)
+            done += sum(waiting[log].seconds * found.share_done for log, found in logs.items())
             stage = left[0].rule if left else "done"
             text = f"{stage}: {len(jobs) - len(left)} of {len(jobs)} jobs"
             bar.update(task, completed=done, description=text)

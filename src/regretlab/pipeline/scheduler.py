@@ -49,7 +49,8 @@ class _Listener(logging.Filter):
 
     def _announce(self, job: FailedJob) -> None:
         """Snakemake lets the other jobs finish, which can take long. Until then, this is news."""
-        print(f"regretlab: {failures.from_jobs([job], '').cause}", file=self.screen)
+        below_the_bar = "\n" if self.screen.isatty() else ""
+        print(f"{below_the_bar}regretlab: {failures.from_jobs([job], '').cause}", file=self.screen)
         print("Waiting for any jobs that are under way. Ctrl-C stops them.", file=self.screen)
 
 
@@ -83,6 +84,7 @@ class Snakemake:
                 return
             raise _refusal(error, printed.getvalue(), flags) from None
         self._arguments = given
+        self.has_remote_jobs = given.executor not in (None, "local")
         views = (given.dag, given.rulegraph, given.filegraph, given.summary, given.detailed_summary)
         self.only_looks = any((given.dryrun, given.lint, given.list_rules, *views))
         self.has_own_targets = bool(set(given.targets) - {"all", "check", output_of("check")})
@@ -105,7 +107,7 @@ class Snakemake:
             listener.about = {job.log: job.about for job in dag.jobs.values() if job.about}
             return dag
 
-        supervisor.tell(has_remote_jobs=self._arguments.executor not in (None, "local"))
+        supervisor.tell(has_remote_jobs=self.has_remote_jobs)
         logger.addFilter(listener)
         Session.launched = planned
         try:

@@ -13,7 +13,7 @@ import socket
 
 from regretlab.pipeline import job
 from regretlab.pipeline.warming import WarmUp
-from regretlab.pipeline.worker import RULES
+from regretlab.pipeline.worker import OBJECTS_BETWEEN_COLLECTIONS, RULES
 
 _children: set[int] = set()
 
@@ -45,6 +45,8 @@ def _fork(caller: socket.socket) -> None:
         _children.add(child)
         return
     try:
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        gc.enable()
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         caller.set_inheritable(False)
@@ -64,7 +66,7 @@ def _bury_children(*_: object) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)  # imports make many objects and little garbage
+    gc.disable()  # imports make many objects and little garbage
     with contextlib.suppress(ConnectionError):
         serve(socket.socket(fileno=0))
     os._exit(0)

@@ -96,7 +96,7 @@ def supervise() -> Ending | None:
         signal.signal(signal.SIGUSR1, _wind_down)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         faulthandler.enable(stack_writer, all_threads=False)
-        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+        end_with(parent)
         return None
     exit_code, interruption = _watch(child, stops)
     os.set_blocking(stack_reader, False)
@@ -140,8 +140,12 @@ def _wind_down(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _end_with(parent: int) -> None:
-    """A parent that gets SIGKILL can stop nothing, so the child does."""
+def end_with(parent: int) -> None:
+    """Ends this process and all below it once `parent` is gone, as SIGKILL lets it stop nothing."""
+    threading.Thread(target=_end_when_orphaned, args=(parent,), daemon=True).start()
+
+
+def _end_when_orphaned(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.1)
     _kill_descendants(set())

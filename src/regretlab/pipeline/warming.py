@@ -72,7 +72,7 @@ _STEPS: dict[str, list[Step]] = {
     "simulate": _FOR_PLAYING,
     "search": _FOR_SEARCHING,
     "confirm": _FOR_SEARCHING,
-    "judge": ["scipy.special", _digest_judging],
+    "judge": ["scipy.special", "scipy.optimize", "scipy.integrate", _digest_judging],
     "draw": [
         _import_seaborn,
         "regretlab.render.figure",
@@ -83,32 +83,29 @@ _STEPS: dict[str, list[Step]] = {
     "report": ["regretlab.render.report", "regretlab.render.latex"],
     "notebook": ["regretlab.render.notebook"],
 }
-_OFTEN_USED: list[Step] = ["scipy.optimize", "scipy.integrate"]
+_LIKELY = [step for rule in ("judge", "draw", "report") for step in _STEPS[rule]]
 
 
 class WarmUp:
-    """Takes each step once, in the order in which jobs are expected to need them."""
+    """Takes each step once: first for the jobs that are expected, and then for likely ones."""
 
     def __init__(self) -> None:
         self._expected = list(_FOR_ALL)
-        self._if_idle: list[Step] = []
         self._taken: set[Step] = set()
 
     def expect(self, rule: str) -> None:
         """Notes that jobs of this `rule` will come."""
         self._expected += _STEPS.get(rule, [])
-        self._if_idle = _OFTEN_USED
 
     def take_a_step(self) -> bool:
         """Returns False if none is left."""
-        left = [step for step in self._expected + self._if_idle if step not in self._taken]
+        left = [step for step in self._expected + _LIKELY if step not in self._taken]
         if left:
             self._take(left[0])
         return bool(left)
 
     def finish(self, rule: str) -> None:
         """Takes the steps that every job of this `rule` needs."""
-        self.expect(rule)
         for step in _FOR_ALL + _STEPS.get(rule, []):
             if step not in self._taken:
                 self._take(step)

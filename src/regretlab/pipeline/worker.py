@@ -18,6 +18,8 @@ from regretlab.core.hash_seed import HASH_SEED
 from regretlab.pipeline.dag import STAGES
 
 RULES = list(STAGES)
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+"""For Python's garbage collector. Importing and compiling make many objects and little garbage."""
 # Jobs share the cores, and a sum split over threads would depend on how many there are.
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "GOTO", "NUMEXPR")
@@ -36,11 +38,12 @@ class _Worker:
             )
 
     def begin(self, rule: str) -> socket.socket:
-        """The socket of a new job. It closes when the job ends, however that happens."""
+        """The socket of a new job, which closes however the job ends. Raises if the worker has."""
         ours, its_end = socket.socketpair()
-        with its_end, contextlib.suppress(ConnectionError):
+        with its_end:
             socket.send_fds(self.channel, [bytes([RULES.index(rule)])], [its_end.fileno()])
-            self.channel.recv(1)  # macOS can lose a socket that is closed before it has arrived
+            if not self.channel.recv(1):
+                raise ConnectionResetError
         return ours
 
     def stop(self) -> None:
@@ -55,8 +58,6 @@ _lock = threading.Lock()
 
 def _running() -> _Worker:
     global _worker
-    if _worker and _worker.process.poll() is not None:  # as when memory ran out
-        stop_worker()
     _worker = _worker or _Worker()
     return _worker
 
@@ -71,11 +72,15 @@ def early_worker() -> Iterator[None]:
         stop_worker()
 
 
+def has_worker() -> bool:
+    """Before the first job, it has one only if a core is spare."""
+    return _worker is not None
+
+
 def expect_jobs(rules: Collection[str]) -> None:
-    """Has a worker that was started early import what the jobs of these `rules` will need."""
-    if _worker:
-        with contextlib.suppress(ConnectionError):
-            _worker.channel.sendall(bytes(RULES.index(rule) for rule in RULES if rule in rules))
+    """Has the worker import what the jobs of these `rules` will need."""
+    with contextlib.suppress(ConnectionError):
+        _running().channel.sendall(bytes(RULES.index(rule) for rule in RULES if rule in rules))
 
 
 def run_job(rule: str, output: str, log: str) -> None:
@@ -84,7 +89,11 @@ def run_job(rule: str, output: str, log: str) -> None:
     For example, `run_job("draw", "results/store/staged/draw/a.pdf", "a.log")`.
     """
     with _lock:
-        job = _running().begin(rule)
+        try:
+            job = _running().begin(rule)
+        except ConnectionError:  # it was killed, as when memory runs out
+            stop_worker()
+            job = _running().begin(rule)
     with job, contextlib.suppress(ConnectionError):
         job.sendall(json.dumps([os.getcwd(), output, log]).encode() + b"\n")
         if job.recv(1) == bytes([0]):

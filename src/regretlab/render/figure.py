@@ -210,7 +210,8 @@ def figure_files(outcome: Outcome, spec: Json, own: Kinds) -> dict[str, bytes | 
         figure = Figure()
         drawing = drawn_to_fit(outcome, FigureSpec(**spec), figure, own)
         figure.savefig(png, format="png", dpi=300, metadata={"Software": None})
-        figure.set_layout_engine("none")  # the PDF keeps the layout just found
+        # The others keep the layout just found. With "none", each would still be drawn twice.
+        figure.set_layout_engine(None)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         with matplotlib.rc_context({"svg.hashsalt": "regretlab"}):  # or its ids are random
             figure.savefig(svg, format="svg", dpi=300, metadata={"Date": None})
