@@ -94,8 +94,8 @@ experiments:
     learner: {name: two-point, step: decaying}
     loss: *two-bowls
     dimension: 2
-    horizon: [1e4, 1e5, 1e6]
-    replicates: 128
+    horizon: [1e2, 1e3, 1e4, 1e5, 1e6]
+    replicates: 2048
     claims: [two-point, two-point-rate]
     faults: [wide-exploration, overstated-curvature]
   strong-one-point:
@@ -103,7 +103,7 @@ experiments:
     learner: {name: one-point, step: decaying}
     loss: *two-bowls
     dimension: 2
-    horizon: [3e5, 1e6, 3e6]
+    horizon: [3e4, 3e5, 1e6, 3e6]
     replicates: 256
     claims: [one-point, one-point-rate]
     faults: [narrow-exploration]
@@ -155,9 +155,10 @@ experiments:
       and Lee for a regret of order sqrt(T). Their idea is simple in one dimension, and here it
       meets the lecture's learner on a loss with a kink.
     learner: kernel-weights
-    loss: &kink {name: distance, offset: 0.3183}
+    loss: &kink {name: distance, offset: 1/3}
     dimension: 1
-    horizon: [1e4, 3e4, 1e5, 3e5, 1e6]
+    # The kink is a third of a step from the grid at each of these, so the regret does not wobble.
+    horizon: [1e4, 3e4, 1e5, 2.5e5, 1e6]
     replicates: 24
     claims: [kernel-bound, kernel-rate]
   kernel-rival:

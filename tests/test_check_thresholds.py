@@ -283,7 +283,7 @@ def test_the_lectures_rate_is_the_slope_of_the_tunings_bound(tuning, loss, bound
 
 @pytest.mark.parametrize(
     "claim, inside, outside",
-    [("two-thirds-rate", (0.4, 0.69), 0.70), ("two-thirds-barrier", (0.64, 0.9), 0.63)],
+    [("two-thirds-rate", (0.4, 0.685), 0.69), ("two-thirds-barrier", (0.65, 0.9), 0.64)],
 )
 def test_the_two_thirds_claims_each_test_one_side(game, claim, inside, outside):
     settings = [rl.setting(**game.keys | {"horizon": horizon}) for horizon in (1e7, 1e9)]

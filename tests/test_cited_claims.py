@@ -88,7 +88,7 @@ def test_the_floor_is_under_the_mean_of_all_sequences_and_meets_it_at_two(T):
 def test_a_rate_allows_its_growth_and_little_more(name, learner, growth):
     keys = BOWL | {"learner": learner, "dimension": 1}
     settings = [rl.setting(**keys, horizon=T) for T in (1e4, 1e6, 1e8)]
-    for excess, holds in ((0.02, True), (0.04, False)):
+    for excess, holds in ((0.01, True), (0.04, False)):
         spread = np.linspace(0.999, 1.001, 64)
         regrets = [growth(s.T) * s.T**excess * spread for s in settings]
         runs = [{"regret": one, "regret_low": one, "outside": 0 * one} for one in regrets]

@@ -1,24 +1,25 @@
 """The power of T with which a mean grows, and its test."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from regretlab.core.evidence.curve import NARROWEST_RANGE, Curve, slope_weights
 from regretlab.core.evidence.expectations import in_expectation, mean_between, plus_minus
 from regretlab.core.evidence.game import current_game
-from regretlab.core.evidence.record import Evidence, Relation, not_finite
+from regretlab.core.evidence.orders import Order
+from regretlab.core.evidence.record import Evidence, Relation, not_finite, together
 from regretlab.core.means import Estimate
 from regretlab.core.types import Array
 
 RATE_MARGIN = 0.03
-
-
-def _slope_weights(horizons: Sequence[float]) -> Array:
-    centred = np.log(np.asarray(horizons, dtype=float))
-    centred -= centred.mean()
-    return centred / (centred @ centred)
+_RESOLUTION_IN_MARGINS = 1.5
+"""A bend is noisier than a slope, so its margin is wider."""
+_MARGIN_IN_LOGARITHMS, _RESOLUTION_IN_LOGARITHMS = 0.4, 0.45
+"""Less than a half, so that a factor of sqrt(ln T) is within neither."""
 
 
 def slope(horizons: Sequence[float], values: Any) -> Any:
@@ -33,7 +34,7 @@ def slope(horizons: Sequence[float], values: Any) -> Any:
         0.5
     """
     with np.errstate(invalid="ignore", divide="ignore"):
-        return _slope_weights(horizons) @ np.log(values)
+        return slope_weights(np.log(np.array(horizons, dtype=float))) @ np.log(values)
 
 
 def fitted_rate(horizons: Sequence[float], samples: Sequence[Array]) -> Estimate:
@@ -65,19 +66,15 @@ def fitted_rate(horizons: Sequence[float], samples: Sequence[Array]) -> Estimate
     return Estimate(value, error * math.sqrt(n / (n - 1)), n)
 
 
-def _slope_by_replicate(horizons: Sequence[float], samples: Sequence[Array]) -> Array:
-    """Independent values whose mean is the fitted slope, to first order in each mean's error."""
-    n, means = min(map(len, samples)), np.array([sample.mean() for sample in samples])
-    # A horizon with more replicates than the others gives the means of n groups of them.
-    groups = [[group.mean() for group in np.array_split(sample, n)] for sample in samples]
-    errors = _slope_weights(horizons) @ (np.array(groups) / means[:, None])
-    return slope(horizons, means) + errors - errors.mean()
-
-
-def _margin_for_logarithms(horizons: Sequence[float]) -> float:
-    """At long horizons a whole factor of ln T would fit into the usual margin."""
+def _margins(horizons: Sequence[float], margin: float | None) -> tuple[float, float]:
+    """Of the slope and of the bend. At long horizons a factor of ln T would fit into the usual."""
+    if margin is not None:
+        return margin, _RESOLUTION_IN_MARGINS * margin
     of_one_factor = float(slope(horizons, np.log(np.maximum(np.array(horizons, dtype=float), 2))))
-    return min(RATE_MARGIN, of_one_factor / 2)
+    return (
+        min(RATE_MARGIN, _MARGIN_IN_LOGARITHMS * of_one_factor),
+        min(_RESOLUTION_IN_MARGINS * RATE_MARGIN, _RESOLUTION_IN_LOGARITHMS * of_one_factor),
+    )
 
 
 def rate(
@@ -91,15 +88,17 @@ def rate(
 ) -> Evidence:
     """Tests that the mean grows like T^expected ln(T)^logs, within a margin.
 
+    To tell a logarithm from a small power, it needs three horizons that span a factor of 100.
+
     Args:
         horizons: The horizon of each cell.
         samples: For each horizon, an array with one value for each replicate.
         expected: The power of T.
-        margin: How far the fitted power may be from it. The default is 0.03. With `logs`, or a
-            power of 0, it is at most half of what one more factor of ln T would add.
+        margin: How far the fitted power may be from it. The default is 0.03, or 0.4 of what a
+            factor of ln T would add if that is less. The bend gets 1.5 times a given margin.
         at_least: True allows any faster growth.
         at_most: True allows any slower growth.
-        logs: The power of ln T. The regret is divided by that before the slope is fitted.
+        logs: The power of ln T.
 
     Example:
         >>> regret = np.linspace(9.9, 10.1, 50)
@@ -110,16 +109,14 @@ def rate(
         return not_finite(expected)
     if at_least and at_most:
         raise ValueError("for both sides of a rate, leave out `at_least` and `at_most`")
-    if margin is None:
-        margin = _margin_for_logarithms(horizons) if logs or expected == 0 else RATE_MARGIN
-    if logs:
-        if min(horizons) < 2:
-            raise ValueError("a rate with `logs` needs horizons of at least 2")
-        samples = [one / math.log(T) ** logs for T, one in zip(horizons, samples, strict=True)]
-    fit = fitted_rate(horizons, samples)
+    if logs and min(horizons) < 2:
+        raise ValueError("a rate with `logs` needs horizons of at least 2")
+    margin, resolution = _margins(horizons, margin)
+    divided = [one / math.log(T) ** logs for T, one in zip(horizons, samples, strict=True)]
+    fit = fitted_rate(horizons, divided)
     if math.isnan(fit.value):
         # A regret that ends at zero or below grows no faster than any power.
-        vanishes = at_most and in_expectation(samples[int(np.argmax(horizons))], 0.0).supported
+        vanishes = at_most and in_expectation(divided[int(np.argmax(horizons))], 0.0).supported
         return Evidence(math.nan, expected, 1.0, vanishes, "a mean regret is not positive")
     relation: Relation = "="
     side = ""
@@ -129,18 +126,55 @@ def rate(
     if logs:
         reason += f" after dividing by ln(T){'' if logs == 1 else f'^{logs:g}'},"
     reason += f" against {side}{expected:.3f}; the margin is {margin:.3g}"
-    return mean_between(
-        _slope_by_replicate(horizons, samples),
-        -math.inf if at_most else expected - margin,
-        math.inf if at_least else expected + margin,
-        Evidence(
-            fit.value,
-            expected,
-            1.0,
-            False,
-            reason,
-            relation=relation,
-            margin=margin,
-            measure="slope",
-        ),
+    shown = Evidence(
+        fit.value, expected, 1.0, False, reason, relation=relation, margin=margin, measure="slope"
+    )
+
+    curve = Curve.of(horizons, samples)
+    curve = curve.divided(np.exp(expected * curve.logs)).raised(1)
+    order = Order(curve, abs(logs), margin, resolution, is_whole=expected == 0)
+    no_faster, no_slower = order.no_faster, order.no_slower
+    if logs < 0:
+        order = order.inverse()
+        no_faster, no_slower = order.no_slower, order.no_faster
+    slopes, by_slope, sides = Curve.of(horizons, divided).slopes(), [], []
+    if not at_least:
+        by_slope.append(mean_between(slopes, -math.inf, expected + margin, shown))
+        sides.append(no_faster(by_slope[-1]))
+    if not at_most:
+        by_slope.append(mean_between(slopes, expected - margin, math.inf, shown))
+        sides.append(no_slower(by_slope[-1]))
+    return _explained(together(sides), together(by_slope), order, math.copysign(1, logs))
+
+
+def _explained(found: Evidence, by_slope: Evidence, order: Order, sign: float) -> Evidence:
+    """What was found, with the numbers that decided it and the horizons that would settle it."""
+    shown, reason, bend = by_slope, by_slope.reason, sign * order.bend
+    slope_misleads = found.wrong_side != by_slope.wrong_side
+    if math.isfinite(bend):
+        reason += f"; the bend is {bend:.3f}, where a logarithm has 0 and T^p has p"
+        reason += f", and its margin is {order.resolution:.3g}"
+        if slope_misleads:
+            shown = dataclasses.replace(
+                shown, statistic=bend, bound=0.0, margin=order.resolution, measure="bend"
+            )
+    if found.wrong_side and slope_misleads and order.halves:
+        reason += "; the slope fits only on average"
+    is_open = not found.supported and found.p_value == 1
+    if is_open and order.logs and not order.halves:
+        reason += "; to tell a logarithm from a power, run three or more horizons that span a"
+        reason += f" factor of {NARROWEST_RANGE}"
+    elif is_open and found.wrong_side:
+        reason += "; a lower-order term may be the cause, so run four or more horizons, and longer"
+        reason += " ones"
+    elif is_open and order.logs:
+        reason += "; a wider range of horizons would need fewer replicates"
+    return dataclasses.replace(
+        shown,
+        reason=reason,
+        p_value=found.p_value,
+        supported=found.supported,
+        needed=found.needed,
+        wrong_side=found.wrong_side,
+        strain=found.strain,
     )

@@ -160,3 +160,15 @@ def together(parts: list[Evidence]) -> Evidence:
         needed=needed,
         strain=max(strains) if len(strains) == len(parts) else None,
     )
+
+
+def either(parts: list[Evidence]) -> Evidence:
+    """Evidence that at least one of the parts is true, with the reason of the most hopeful."""
+    hopeful = [part for part in parts if not part.wrong_side]
+    if hopeful:
+        best = min(hopeful, key=lambda part: (not part.supported, part.needed or math.inf))
+    else:  # every one of them must be rejected
+        best = max(parts, key=lambda part: part.needed or math.inf)
+    strains = [part.strain for part in parts if part.strain is not None]
+    p_value = max(part.p_value for part in parts)
+    return dataclasses.replace(best, p_value=p_value, strain=min(strains, default=None))
