@@ -3,12 +3,16 @@
 import os
 import subprocess
 import sys
+import types
 
 import numba
 import numpy as np
 import pytest
 
+from regretlab.jit.functions import compiled
 from regretlab.jit.inlining import inlined
+from regretlab.jit.kernel import kernel
+from regretlab.jit.layout import flatten
 from regretlab.jit.method_cache import MethodCache
 
 
@@ -20,7 +24,7 @@ def shifted(folder, shift):
 
     numba.core.bytecode.FunctionIdentity._unique_ids = iter(range(10**6, 10**9))
     dispatcher = inlined(entry, boundscheck=True)
-    dispatcher._cache = MethodCache(folder, f"shift-{shift}")
+    dispatcher._cache = MethodCache(folder, f"shift-{shift}", entry)
     dispatcher.compile((numba.float64[::1], numba.int64))
     return dispatcher
 
@@ -38,12 +42,82 @@ def test_functions_of_one_name_stay_apart_and_still_raise(tmp_path, monkeypatch)
         both(np.array([0.0, 0.5]), 2)
 
 
-def test_a_function_that_is_given_another_is_not_kept(tmp_path):
-    apply = inlined(lambda function, x: function(x))
-    apply._cache = MethodCache(tmp_path, "apply")
-    double = inlined(lambda x: 2 * x)
-    assert numba.njit(lambda x: apply(double, x))(3.0) == 6.0
-    assert not list(tmp_path.rglob("*.nbc"))
+def test_a_kept_function_calls_the_function_that_it_is_given_now(tmp_path):
+    def applied(function):
+        apply = inlined(lambda function, x: function(x) + 1)
+        apply._cache = MethodCache(tmp_path, "apply", apply.py_func)
+        given = inlined(function)
+        return numba.njit(lambda x: apply(given, x))(3.0), bool(apply.stats.cache_hits)
+
+    assert applied(lambda x: 2 * x) == (7.0, False)
+    assert applied(lambda x: x * x) == (10.0, True)
+    assert applied(lambda x: x > 0) == (2, False)
+
+
+OWN = """
+def twice(function, x):
+    return function(function(x))
+
+def halve(x):
+    return x / 2
+
+def triple(x):
+    return 3 * x
+
+class Part:
+    rate = 0.5
+
+    def __init__(self, **attributes):
+        vars(self).update(attributes)
+
+    def take(self, x):
+        self.total += self.rate * x + self.w[-1]
+        return self.total
+
+class Faster(Part):
+    rate = 2.0
+
+class Counting(Part):
+    def take(self, x):
+        self.total += 1
+        return int(self.total)
+
+class Whole(Part):
+    def step(self):
+        self.x += self.first.take(halve(self.x)) / 4 + twice(self.change, self.second.take(1.0))
+
+def loop(wholes, generators, rounds):
+    for _ in range(rounds):
+        wholes[0].step()
+"""
+
+
+def test_kept_methods_serve_other_objects_only_where_they_are_right(tmp_path, monkeypatch):
+    monkeypatch.setenv("REGRETLAB_CACHE", str(tmp_path))
+    own = types.ModuleType("regretlab.made_for_a_test")
+    exec(OWN, vars(own))
+
+    def part(cls=own.Part, d=2):
+        return cls(total=0.25, w=np.arange(1.0, d + 1))
+
+    def compiles_step(first, second, change=own.triple, **earlier):
+        whole = own.Whole(**earlier, x=1.0, first=first, second=second, change=change)
+        (layout, slots), misses = flatten(whole), compiled(own.Whole.step).stats.cache_misses
+        before = len(misses)
+        kernel(own.loop, layout, 1)(slots, np.zeros((1, 4), np.int64), 3)
+        own.loop([whole], None, 3)
+        np.testing.assert_allclose(slots, flatten(whole)[1], rtol=1e-14)
+        return len(misses) > before
+
+    assert compiles_step(part(), part(own.Faster))
+    moved = own.Part(w=np.ones(3), total=0.5)
+    assert not compiles_step(part(own.Faster), moved, lambda x: x - 1)
+    assert compiles_step(part(), part(own.Faster), unused=0.0)
+    assert compiles_step(part(own.Counting), part())
+    assert compiles_step(part(), part(own.Faster), own.halve)
+    assert compiles_step(part(), part(d=3))
+    assert not compiles_step(part(own.Faster), part())
+    assert len(compiled(own.loop).stats.cache_misses) == 2  # with a user's lambda, and without
 
 
 PLAY = """

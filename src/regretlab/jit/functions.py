@@ -43,4 +43,4 @@ def _keep_on_disk(dispatcher: Any, key: str) -> None:
         from regretlab.jit.method_cache import MethodCache
 
         digest = fingerprint(key, compiler_digest())
-        dispatcher._cache = MethodCache(cache_folder(), digest)
+        dispatcher._cache = MethodCache(cache_folder(), digest, dispatcher.py_func)

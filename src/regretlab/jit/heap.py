@@ -10,7 +10,11 @@ from typing import Any
 
 from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.typed_passes import NativeLowering
+
+from regretlab.jit import registries
+from regretlab.jit.inlining import Pipeline, lowering_pass
+from regretlab.jit.lowering import EntryLower
 
 _REPLACED = ("NRT_MemInfo_alloc_aligned", "NRT_incref", "NRT_decref")
 _ALLOCATE, _INCREF, _DECREF = _REPLACED
@@ -129,8 +133,14 @@ def _is_small_helper(function: Any) -> bool:
     return is_linked_in and function.name.startswith("_ZN") and len(str(function)) < _SMALL_FUNCTION
 
 
-class KernelPipeline(Compiler):
+class KernelPipeline(Pipeline):
     """Numba's pipeline, for the function into which all of a kernel is inlined."""
+
+    replaced = {NativeLowering: lowering_pass(EntryLower)}
+
+    def __init__(self, typing_context: Any, context: Any, *others: Any) -> None:
+        registries.load(context)
+        super().__init__(typing_context, context, *others)
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)

@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 
 import numba
 from numba.core import ir, types
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
@@ -19,14 +18,7 @@ from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.extending import lower_builtin, register_model
 
-
-class RawLibrary(JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalize_dynamic_globals()
-        self._finalized = True
+from regretlab.jit.libraries import RawLibrary
 
 
 class RaisesRarely(Lower):
@@ -52,7 +44,7 @@ def new_token() -> Any:
     return object().__sizeof__  # unique, and a built-in method as Numba demands
 
 
-class InlineOnly(Compiler):
+class Pipeline(Compiler):
     replaced: ClassVar[dict[type, type]] = {NativeLowering: lowering_pass(RaisesRarely)}
     """What runs in place of some of Numba's passes."""
 
@@ -62,6 +54,8 @@ class InlineOnly(Compiler):
         manager.finalize()
         return [manager]
 
+
+class InlineOnly(Pipeline):
     def compile_extra(self, function: Any) -> Any:
         context = self.state.targetctx
         self.state.library = RawLibrary(context.codegen(), function.__qualname__)
@@ -120,3 +114,13 @@ def method_type(owner: Any, name: str, choose: Callable[..., Any]) -> Method:
         return _call(context, builder, choose(*signature.args), signature, args)
 
     return Method(Call, owner)
+
+
+def overload_of(callee: Any, signature: Any) -> Any:
+    """The result of Numba's that a call of this method or function runs."""
+    if not isinstance(callee, Method):
+        return callee.dispatcher.overloads[signature.args]
+    key: Any = callee.typing_key
+    *_, choose = key
+    kinds = (callee.this, *signature.args)
+    return choose(*kinds).overloads[kinds]

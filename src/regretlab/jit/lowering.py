@@ -2,7 +2,7 @@
 """The last step to LLVM: errors get the user's line, and a kernel settles its arrays as it ends.
 
 A Numba function returns a status, which is 1 for any exception. A user's function returns a larger
-one that holds its file and line, and the loop over replicates turns that into the exception's
+one that holds its file and line, and the kernel's entry turns that into the exception's
 `filename` and `lineno`.
 """
 
@@ -29,15 +29,13 @@ class OwnLower(RaisesRarely):
     def extract_function_arguments(self) -> None:
         super().extract_function_arguments()
         self.lanes: Any = None
-        self.files: list[str] = []
         self.deferred: dict[int, Any] = {}
         self.after_lane_loops: set[int] = set()
         self.pending: Any = None
         for kind, value in zip(self.fndesc.argtypes, self.fnargs, strict=True):
             if isinstance(kind, LanesType):
                 self.lanes, self.first_lane = kind, base_of(self.builder, value)
-                self.files = sorted({file for file, *_ in kind.layout.positions})
-        if self.files and self.lanes.lanes > 1:
+        if self.lanes and self.lanes.layout.positions and self.lanes.lanes > 1:
             self.deferred, exits = calls_in_lane_loops(self.func_ir, self.fndesc.typemap)
             self.after_lane_loops = {id(self.blocks[label].body[0]) for label in exits}
             cause = callconv.excinfo_ptr_t
@@ -47,7 +45,9 @@ class OwnLower(RaisesRarely):
         builder = self.builder
         if id(statement) in self.after_lane_loops:
             with cgutils.if_unlikely(builder, self.pending.any(builder)):
-                builder.ret(self.failed(builder, *self.pending.first(builder)))
+                status, cause = self.pending.first(builder)
+                builder.store(cause, self.call_conv._get_excinfo_argument(self.function))
+                builder.ret(status)
         if isinstance(statement, ir.Return):
             self.settle()
             super().lower_inst(statement)
@@ -112,10 +112,18 @@ class OwnLower(RaisesRarely):
 
     def failed(self, builder: Any, status: Any, cause: Any) -> Any:
         """The status to return, when the current statement has failed with this one."""
-        status = self.placed(builder, status)
-        if not self.files:
+        return self.placed(builder, status)
+
+
+class EntryLower(OwnLower):
+    """For a kernel's entry, which alone knows the user's files."""
+
+    def failed(self, builder: Any, status: Any, cause: Any) -> Any:
+        lanes = [kind for kind in self.fndesc.typemap.values() if isinstance(kind, LanesType)]
+        files = sorted({file for kind in lanes for file, *_ in kind.layout.positions})
+        if not files:
             return status
-        builder.call(self.raiser(self.files, cause.type), [status, cause])
+        builder.call(self.raiser(files, cause.type), [status, cause])
         return callconv.RETCODE_EXC
 
     def raiser(self, files: list[str], cause_type: Any) -> Any:

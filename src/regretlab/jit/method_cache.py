@@ -1,79 +1,109 @@
 # mypy: disable-error-code="attr-defined"
-"""Keeps regretlab's own small functions on disk as LLVM's code, ready to be inlined into a kernel.
+"""Keeps regretlab's own functions on disk as LLVM's code, ready to be inlined into a kernel.
 
-Drawing directions, the bodies and the vector helpers are the same in most kernels, and are half of
-the work of compiling one. Nothing that reaches a user's code is kept here.
+They are the same in most kernels, and nearly all the work of compiling one. A user's code is never
+kept here: a call that may reach it stays open, and is bound when the caller is loaded.
 """
 
+import contextlib
 import hashlib
 import pickle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import binding as llvm
-from numba.core import compiler, funcdesc, types, typing
+from numba.core import compiler, funcdesc, typing
 
-from regretlab.jit.inlining import RawLibrary, new_token
-from regretlab.jit.kernel_cache import KernelCache
-from regretlab.jit.kinds import ObjectType
-from regretlab.jit.layout import Layout
+from regretlab.jit.inlining import new_token
+from regretlab.jit.kernel_cache import KernelCache, read_intact, write_whole
+from regretlab.jit.libraries import RawLibrary
+from regretlab.jit.survey import Answers, Particular, Survey, answers_behind
 
-_SIMPLE = (types.Number, types.Boolean, types.NoneType, types.NumPyRandomGeneratorType)
+_OPEN_CALL = "regretlab.open."
 
 
-def _is_lasting(kind: Any) -> bool:
-    """Whether this type's name says all about it, and the same in every process.
+class _Kept(NamedTuple):
+    """A function's code, which is right for all arguments that give these answers."""
 
-    An object that holds others is left out too: there are as many of those as there are kernels.
-    """
-    if isinstance(kind, ObjectType):
-        fields = kind.layout.fields.values()
-        return not kind.positions and not any(isinstance(field, Layout) for field in fields)
-    if isinstance(kind, types.Tuple | types.UniTuple):
-        return all(map(_is_lasting, kind))
-    return isinstance(kind.dtype if isinstance(kind, types.Array) else kind, _SIMPLE)
+    answers: Answers
+    returned: Any
+    symbol: str
+    bitcode: bytes
+
+
+def _short_hash(*things: Any) -> str:
+    return hashlib.sha256(repr(things).encode()).hexdigest()[:20]
 
 
 class MethodCache(KernelCache):
-    """One file for each function, signature and CPU."""
+    """A folder for each function, signature and CPU, with a file for each set of answers."""
 
-    def __init__(self, folder: Path, digest: str) -> None:
+    def __init__(self, folder: Path, digest: str, function: Any) -> None:
         super().__init__(folder / "methods", digest)
+        self.function = function
+
+    def _survey(self, signature: Any, context: Any) -> Survey:
+        return Survey(self.function, signature, context.typing_context)
 
     def _load(self, signature: Any, context: Any) -> Any:
-        return super()._load(signature, context) if all(map(_is_lasting, signature)) else None
+        with contextlib.suppress(Particular, OSError):
+            folder = self._place(self._survey(signature, context).arguments, context)
+            for payload in filter(None, map(read_intact, sorted(folder.glob("*.nbc")))):
+                kept, survey = pickle.loads(payload), self._survey(signature, context)
+                if survey.agrees(kept.answers):
+                    return _bound(kept, survey, signature, context)
+        return None
 
     def _save(self, signature: Any, result: Any) -> None:
-        returned = result.signature.return_type
-        is_object = isinstance(returned, ObjectType)
-        if all(map(_is_lasting, (*signature, returned))) and not is_object:
-            super()._save(signature, result)
-
-    def _packed(self, signature: Any, result: Any) -> bytes:
-        module = result.library._get_module_for_linking().clone()
+        try:
+            survey = self._survey(signature, result.target_context)
+            answers = answers_behind(result, survey)
+            returned = survey.known(result.signature.return_type)
+        except Particular:
+            return
+        folder = self._place(survey.arguments, result.target_context)
+        name = _short_hash(folder.name, answers)
+        module = _with_open_calls(result.library, survey.callees)
+        if any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables):
+            return  # it holds addresses that mean nothing to another process
         # Numba tells functions of one name apart by a count, which starts anew in each process.
-        file = self._file(signature, result.target_context)
-        suffix = "." + hashlib.sha256(file.name.encode()).hexdigest()[:20]
         for function in module.functions:
             if function.name.startswith("_Z") and not function.is_declaration:
-                function.name += suffix
-        symbol = result.fndesc.mangled_name + suffix
-        return pickle.dumps((module.as_bitcode(), symbol, result.signature.return_type))
+                function.name += f".{name}"
+        symbol = f"{result.fndesc.mangled_name}.{name}"
+        kept = _Kept(answers, returned, symbol, module.as_bitcode())
+        write_whole(folder / f"{name}.nbc", pickle.dumps(kept))
 
-    def _unpacked(self, signature: Any, context: Any, payload: bytes) -> Any:
-        bitcode, symbol, returned = pickle.loads(payload)
-        library = RawLibrary(context.codegen(), symbol)
-        library._final_module = library._shared_module = llvm.parse_bitcode(bitcode)
-        library._finalize_final_module()
-        description = funcdesc.ExternalFunctionDescriptor(symbol, returned, tuple(signature))
-        description.inline = True
-        return compiler.compile_result(
-            typing_context=context.typing_context,
-            target_context=context,
-            entry_point=new_token(),
-            signature=typing.signature(returned, *signature),
-            objectmode=False,
-            lifted=(),
-            fndesc=description,
-            library=library,
-        )
+
+def _with_open_calls(library: Any, callees: list[Any]) -> Any:
+    """The library's code with all that it calls, except that these callees are only numbered."""
+    module = library._final_module.clone()
+    numbers = {callee.fndesc.mangled_name: number for number, callee in enumerate(callees)}
+    for function in module.functions:
+        if function.name in numbers:
+            function.name = f"{_OPEN_CALL}{numbers[function.name]}"
+    return library.with_callees(module, but=[callee.library for callee in callees])
+
+
+def _bound(kept: _Kept, survey: Survey, signature: Any, context: Any) -> Any:
+    """A result as if Numba had just compiled it, whose open calls go to the survey's callees."""
+    module, symbol = llvm.parse_bitcode(kept.bitcode), f"{kept.symbol}.{_short_hash(*signature)}"
+    module.get_function(kept.symbol).name = symbol
+    for function in module.functions:
+        if function.name.startswith(_OPEN_CALL):
+            callee = survey.callees[int(function.name.removeprefix(_OPEN_CALL))]
+            function.name = callee.fndesc.mangled_name
+    libraries = [callee.library for callee in survey.callees]
+    returned = survey.kind(kept.returned)
+    description = funcdesc.ExternalFunctionDescriptor(symbol, returned, tuple(signature))
+    description.inline = True
+    return compiler.compile_result(
+        typing_context=context.typing_context,
+        target_context=context,
+        entry_point=new_token(),
+        signature=typing.signature(returned, *signature),
+        objectmode=False,
+        lifted=(),
+        fndesc=description,
+        library=RawLibrary.holding(module, context.codegen(), libraries),
+    )

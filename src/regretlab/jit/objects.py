@@ -24,6 +24,7 @@ from numba.extending import (
     lower_setattr_generic,
 )
 
+from regretlab.core.fingerprint import fingerprint
 from regretlab.jit import integers
 from regretlab.jit.arrays import SequenceType, copy_of
 from regretlab.jit.functions import compiled
@@ -32,11 +33,11 @@ from regretlab.jit.inlining import call, method_type
 from regretlab.jit.kinds import CopyingType, LanesType, ObjectType, base_of, sizes_of
 from regretlab.jit.layout import GENERATORS, ONLY_FROM_RNG, Layout, Slot, flag_of
 from regretlab.jit.references import Replicate, array_type, number_type
-from regretlab.jit.sizes import Place, table_of, words_of
+from regretlab.jit.sizes import Place, first_word, table_of, words_of
 
 
 @functools.cache
-def _member(owner: ObjectType, name: str) -> Any:
+def member(owner: ObjectType, name: str) -> Any:
     """The Numba type of an attribute or a method."""
     layout, field = owner.layout, owner.layout.fields.get(name)
     if name in layout.refused:
@@ -67,17 +68,30 @@ def _member(owner: ObjectType, name: str) -> Any:
     raise TypingError(f"{layout.cls.__name__}.{name} is a {type(value).__name__}")
 
 
+def placement(owner: ObjectType, name: str) -> Any:
+    """All that `_get` and `_set` read of the layout, apart from the attribute's type."""
+    layout, field = owner.layout, owner.layout.fields.get(name)
+    if isinstance(member(owner, name), types.Dispatcher | types.BoundFunction):
+        return None
+    if field is None:
+        return fingerprint(getattr(layout.cls, name))
+    flag = None
+    if flag_of(name) in layout.fields:
+        flag = layout.cls.__name__, first_word(layout, flag_of(name))
+    return field if isinstance(field, Slot) else None, first_word(layout, name), flag
+
+
 @infer_getattr
 class _Attributes(templates.AttributeTemplate):
     key = ObjectType
 
     def generic_resolve(self, owner: ObjectType, name: str) -> Any:
-        return _member(owner, name)
+        return member(owner, name)
 
 
 @lower_getattr_generic(ObjectType)
 def _get(context: Any, builder: Any, owner: ObjectType, this: Any, name: str) -> Any:
-    field, kind = owner.layout.fields.get(name), _member(owner, name)
+    field, kind = owner.layout.fields.get(name), member(owner, name)
     if isinstance(kind, types.Dispatcher):
         return context.get_dummy_value()
     if field is None:

@@ -45,10 +45,14 @@ def table_of(layout: Layout) -> list[int]:
     return table
 
 
+def first_word(layout: Layout, name: str) -> int:
+    """Where an attribute's words begin in its object's section."""
+    return sum(map(_width, list(layout.fields.values())[: list(layout.fields).index(name)]))
+
+
 def words_of(builder: Any, section: Any, layout: Layout, name: str) -> list[Any]:
     """Emits the reading of one attribute's words from its object's `section` of the table."""
-    earlier = list(layout.fields.values())[: list(layout.fields).index(name)]
-    first = sum(map(_width, earlier))
+    first = first_word(layout, name)
     return [
         builder.load(builder.gep(section, [_word(first + i)], inbounds=True))
         for i in range(_width(layout.fields[name]))
