@@ -12,6 +12,8 @@ from numba.core.codegen import JITCodeLibrary
 
 
 class RawLibrary(JITCodeLibrary):
+    _shared_module: Any
+
     @classmethod
     def holding(cls, module: Any, codegen: Any, callees: list[Any]) -> "RawLibrary":
         """The library of a finished module, which calls into these other libraries."""
