@@ -333,3 +333,28 @@ def test_a_compiled_replay_has_the_numbers_of_the_run(keys, monkeypatch):
     replayed = s.replay(runs, range(3, 40)).at(np.arange(1, 3001))
     expected = s.on_demand()["prefix_regret"](runs)["prefix_regret"]
     assert replayed.high[:, checkpoints(3000) - 1] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("plain")
+def test_a_bound_inside_the_spheres_bracket_is_left_open():
+    keys = GAMES["sphere"][3] | {"loss": {"name": "ramp", "width": 0.9}}
+    s = rl.setting(**keys, horizon=T)
+    runs = s.scored(s.play(range(1)))
+    each = s.replay(runs, range(1)).at(np.arange(1, T + 1))
+    lengths, targets = turning(T)
+    pulls = np.array(targets)[np.repeat([0, 1, 2, 0], lengths)]
+    angles = np.linspace(0, 2 * np.pi, 5000)
+    losses = 1 - np.clip(pulls @ [np.cos(angles), np.sin(angles)] / 0.9, -1, 1)
+    width = (each.high - each.low)[0]
+    assert (width >= losses.cumsum(axis=0).min(axis=1) - 0.02).all() and width[-2] > 1
+
+    @sphere.bound(kind="path", anytime=True)
+    def lowered(s, t, by=0.0):
+        return each.high[0, int(t) - 1] + 1e-6 - by * (t == T - 1)
+
+    assert evaluate(rl.choose(lowered), [s], [runs]).supported
+    found = evaluate(rl.choose(lowered, by=0.5), [s], [runs])
+    assert not found.supported and not found.wrong_side
+    assert f"at t = {T - 1} the bound lies inside the comparator's bracket" in found.reason
+    assert evaluate(rl.choose(lowered, by=width[-2] + 1), [s], [runs]).first_failing == T - 1

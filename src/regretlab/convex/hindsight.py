@@ -76,12 +76,12 @@ class OfCounts(Hindsight):
 
     def terms(self, points: Array) -> Array:
         if self.has_closed_form:
-            return OfSums(self.body).terms(points) @ self._coefficients().T
+            return OfSums(self.body).terms(points) @ self.coefficients().T
         return self.oracle(self.gradients.rows, points[None]).values.T
 
     def best(self, tallies: Array) -> Bests:
         if self.has_closed_form:
-            return OfSums(self.body).best(tallies @ self._coefficients())
+            return OfSums(self.body).best(tallies @ self.coefficients())
         distinct, where = np.unique(tallies, axis=0, return_inverse=True)
         found = self._by_descent(distinct)
         for i in np.flatnonzero(np.isnan(found.upper)):
@@ -96,7 +96,8 @@ class OfCounts(Hindsight):
         lower = np.minimum(lower, upper) - _LAST_BITS * np.abs(upper)
         return Bests(points, rounds * lower, rounds * upper)
 
-    def _coefficients(self) -> Array:
+    def coefficients(self) -> Array:
+        """Of each loss, as `OfSums` adds them up, if there is a closed form."""
         at_origin = self.oracle(self.gradients.rows, np.zeros((1, 1, len(self.body.w))))
         curvatures = np.array([loss.constant("smoothness") for loss in self.losses.losses])
         return np.column_stack([at_origin.slopes[:, 0], curvatures, at_origin.values[:, 0]])
@@ -114,7 +115,7 @@ class OfCounts(Hindsight):
     def each_alone(self) -> Bests:
         """The best point of each single loss."""
         if self.has_closed_form:
-            return OfSums(self.body).best(self._coefficients())
+            return OfSums(self.body).best(self.coefficients())
         count = len(self.losses)
         found = (self._solved(np.eye(1, count, which)[0]) for which in range(count))
         return Bests(*map(np.array, zip(*found, strict=True)))

@@ -32,7 +32,7 @@ class ConvexReplay(Replay):
         self.s, self.paths, hindsight = s, paths_to(s, names), s.hindsight
         self.coefficients = None
         if isinstance(hindsight, OfCounts) and hindsight.has_closed_form:
-            self.coefficients = hindsight._coefficients()
+            self.coefficients = hindsight.coefficients()
         shapes = {_PAID: (1,)} | {path: runs[name].shape[1:] for name, path in self.paths.items()}
         if not s.is_scheduled:
             shapes[_TALLY] = runs["tallies"].shape[2:]

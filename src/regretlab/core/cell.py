@@ -14,7 +14,14 @@ from regretlab.core.monitors import Monitor
 from regretlab.core.packages import is_users
 from regretlab.core.parts import Choice, Definition
 from regretlab.core.pilot import measured_seconds, starts
-from regretlab.core.prefixes import Envelope, Path, Prefixes, Replay, measured_envelope
+from regretlab.core.prefixes import (
+    SECONDS_FOR_A_PREFIX,
+    Envelope,
+    Path,
+    Prefixes,
+    Replay,
+    measured_envelope,
+)
 from regretlab.core.text import short
 from regretlab.core.types import Record, Rng
 
@@ -213,6 +220,11 @@ class Setting(abc.ABC):
 
     def seconds(self) -> float:
         """A rough cost of one replicate, for batching and limits. No result may depend on it."""
+        if self.measures_envelope:  # it is played twice
+            return 2 * self._seconds_to_play() + SECONDS_FOR_A_PREFIX * self.T
+        return self._seconds_to_play()
+
+    def _seconds_to_play(self) -> float:
         if self.cell.has_users_parts and starts(self):
             # A part that fails here fails the preflight or the run too, which say where.
             with contextlib.suppress(Exception):

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Path = tuple[str, ...]
 """The attributes that lead from a game to one of its numbers or arrays."""
+SECONDS_FOR_A_PREFIX = 1e-7
+"""About what scoring one prefix of one replicate takes, for planning."""
 _NUMBERS_IN_A_BLOCK, _MOST_ROUNDS_IN_A_BLOCK = 2**20, 2**15
 
 

@@ -13,6 +13,8 @@ from regretlab.study.settings import checked_setting
 
 _STEPS = 300_000_000
 """For all the shorter games together, which take a few seconds. Time would not be repeatable."""
+_FOR_EVERY_PREFIX = 10
+"""A step costs so many times more if the prefix that it ends is scored too."""
 _MOST_REPLICATES = 500
 """Starting thousands of very short games would take longer than the steps of long ones."""
 
@@ -38,7 +40,7 @@ def onset(entry: Entry, claim: Choice, p_value: float, hint: int | None) -> Onse
         p_value: Of the refutation. A shorter game must match it, or pass any study's level.
         hint: A horizon that is worth trying too.
     """
-    steps_left: float = _STEPS
+    steps_left = _STEPS / (_FOR_EVERY_PREFIX if claim.claim.anytime else 1)
     replicates = range(min(entry.replicates, _MOST_REPLICATES))
     first, unbroken = entry.cell.horizon, None
 

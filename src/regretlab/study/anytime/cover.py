@@ -20,7 +20,7 @@ from regretlab.study.anytime.formula import Formula
 from regretlab.study.anytime.means import Means
 from regretlab.study.anytime.paths import Paths
 from regretlab.study.anytime.tally import Block, Excess, Finding, Tally
-from regretlab.study.anytime.work import OutOfWork
+from regretlab.study.anytime.work import FOR_A_BLOCK, OutOfWork
 from regretlab.study.brackets import without_rounding
 from regretlab.study.runs import Measurements, NotMeasured
 
@@ -57,7 +57,7 @@ class Cover:
         """The entries of `runs` that the bound has read, apart from the regret."""
         self.tally: Tally = (
             Means(self.claim, setting, self.count, self.formula.work)
-            if self.claim.kind == "expectation"
+            if self.claim.kind == "expectation" and setting.is_random
             else Paths(self.claim, setting, self.count)
         )
         entries = functools.partial(self._entry, marks)
@@ -135,11 +135,11 @@ class Cover:
                         break
                     some = self._seen(rounds)
                     if stride > 1:
-                        left = _joined(left + self._gaps(some), math.inf)
+                        left[-1:] = _joined(left[-1:] + self._gaps(some), math.inf)
             gaps = left
 
     def _seen(self, rounds: Integers) -> Prefixes:
-        self.formula.work.spend(self.count * len(rounds), _TOO_LONG)
+        self.formula.work.spend(max(self.count * len(rounds), FOR_A_BLOCK), _TOO_LONG)
         block = self._block(self.replay.at(rounds), None)
         while block.prefixes.low is not block.prefixes.high:
             narrower = self.replay.narrowed(self.tally.wants_narrower(block))

@@ -22,7 +22,6 @@ from regretlab.study.runs import Measurements, part_of
 Entries = Callable[[str], Array]
 """Gives an entry of `runs` with a row for each replicate and a column for each round."""
 _ONE_BY_ONE, _AT_ONCE, _SPANS = 128, 2**15, 4096
-_FOR_A_SPAN = 10_000
 _TOO_SLOW = (
     "the bound had to be computed at each t; write it with arithmetic, roots, logarithms, min and"
     " max alone, or shorten the horizon"
@@ -115,7 +114,7 @@ class Formula:
             rounds = np.arange(total) + np.repeat(first - starts, lengths)
             return np.minimum.reduceat(self._sign * self.at(rounds)[0], starts)
         if self._takes_spans:
-            self.work.spend(_FOR_A_SPAN, _TOO_SLOW)
+            self.work.spend(work.FOR_A_BLOCK, _TOO_SLOW)
             try:
                 return self._enclosed(first, last)
             except (Undecided, FloatingPointError):
@@ -133,9 +132,9 @@ class Formula:
     def _enclosed(self, first: Integers, last: Integers) -> Array:
         # Where t appears twice in a formula, short spans lose less.
         cuts = np.linspace(first, last, max(_SPANS // len(first), 1) + 1)
-        span = Span.of(self._called(Span(cuts[:-1], cuts[1:])))
+        span = Span.of(self._called(Span(cuts[:-1].ravel(), cuts[1:].ravel())))
         ends = -span.high if self._sign < 0 else span.low
-        least = np.broadcast_to(ends, cuts[1:].shape).min(axis=0)
+        least = np.broadcast_to(ends, cuts[1:].size).reshape(-1, len(first)).min(axis=0)
         alone = self._sign * self.one_by_one(np.array([first[0], last[-1]]), None)[0]
         if np.isnan(least).any() or (least[[0, -1]] > alone + 1e-11 * np.abs(alone)).any():
             raise ValueError("it computes something else on spans")

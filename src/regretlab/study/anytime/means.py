@@ -25,9 +25,8 @@ from regretlab.core.text import exact
 from regretlab.core.types import Array, Integers
 from regretlab.core.verdicts import FALSE_ALARM, SUPPORT
 from regretlab.study.anytime.tally import Block, Excess, Finding, Tally
-from regretlab.study.anytime.work import Work
+from regretlab.study.anytime.work import FOR_A_BLOCK, Work
 
-_FOR_A_TEST = 5000
 _TOO_CLOSE = "the mean stays very near the bound; run more replicates, or shorten the horizon"
 _CHANCE = 0.5
 """A mean is doubtful if chance would take none of the prefixes so far more often than this."""
@@ -38,7 +37,7 @@ class Means(Tally):
 
     def __init__(self, claim: Claim, setting: Setting, count: int, work: Work) -> None:
         super().__init__(claim, setting, count)
-        self.work, self.is_random = work, setting.is_random
+        self.work = work
         self.marks = np.unique(checkpoints(setting.cell.horizon))
         self.inside = np.diff(self.marks, prepend=0) - 1
         """How many rounds the gap before each checkpoint has."""
@@ -91,7 +90,7 @@ class Means(Tally):
                 self.worst = scores.max(), int(rounds[column]), _column(block, column)
         if self.is_supported and not is_first:
             for column in self._unsupported(block.excess.hard, block.bounds):
-                self.work.spend(_FOR_A_TEST, _TOO_CLOSE)
+                self.work.spend(FOR_A_BLOCK, _TOO_CLOSE)
                 if not self._test(int(rounds[column]), *_column(block, column)).supported:
                     self._keep(block, column)
                     break
@@ -104,20 +103,17 @@ class Means(Tally):
             self.in_bracket = min(self.in_bracket, t)
 
     def _test(self, t: int, high: Array, low: Array, bounds: Array) -> Evidence:
-        with evidence.about(evidence.Game(self.is_random, (high, low), lambda: self.limits)):
+        with evidence.about(evidence.Game(True, (high, low), lambda: self.limits)):
             found = evidence.in_expectation(high, bounds, low, self.claim.at_least)
         return dataclasses.replace(found, prefix=t, reason=f"at t = {exact(t)}, {found.reason}")
 
     def _unsupported(self, excess: Array, allowed: Array) -> Iterator[int]:
         """The columns whose mean is not shown to be at most zero, with the plain cases first."""
-        if not self.is_random:
-            yield from np.flatnonzero(~(excess.max(axis=0) <= 0)).tolist()
-            return
         limit = self.limits[0] if self.claim.at_least else self.limits[1]
         ceiling = float(self.past(np.array(limit), allowed).max())
 
         def is_supported(columns: Any) -> bool:
-            self.work.spend(_FOR_A_TEST, _TOO_CLOSE)
+            self.work.spend(FOR_A_BLOCK, _TOO_CLOSE)
             worst = excess[:, columns].max(axis=1)
             return worst.mean() < 0 and MeanAtMost(worst, 0.0, (-math.inf, ceiling)).is_supported()
 

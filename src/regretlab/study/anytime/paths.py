@@ -19,6 +19,8 @@ class Paths(Tally):
 
     def __init__(self, claim: Claim, setting: Setting, count: int) -> None:
         super().__init__(claim, setting, count)
+        self.is_strict = claim.kind == "path" or not setting.is_random
+        """Whether no replicate may cross. Without chance, a claim of any kind says that."""
         self.may_cross, self.crosses = np.full((2, count), math.inf)
         self.strains = np.full((count, 2), -math.inf)
         self.rounds, self.high, self.low, self.bounds = np.zeros((4, count, 2))
@@ -50,7 +52,7 @@ class Paths(Tally):
 
     def _until(self, crosses: Array) -> Array:
         """For each replicate, the round from which it no longer matters."""
-        return np.full(self.count, crosses.min()) if self.claim.kind == "path" else crosses
+        return np.full(self.count, crosses.min()) if self.is_strict else crosses
 
     def matters_until(self) -> float:
         return float(self._until(self.crosses).max())
@@ -68,9 +70,9 @@ class Paths(Tally):
 
     def finding(self) -> Finding:
         high, low, at_least = self.high, self.low, self.claim.at_least
-        p = self.setting.failure_probability if self.claim.kind == "whp" else 0.0
+        p = 0.0 if self.is_strict else self.setting.failure_probability
         with evidence.about(evidence.Game(self.setting.is_random)):
-            if self.claim.kind == "path" or not self.setting.is_random:
+            if self.is_strict:
                 found = self._located(evidence.on_every_path(high, self.bounds, 0.0, low, at_least))
             else:  # the worst prefixes stand for all, as a replicate fails if any prefix does
                 found = evidence.with_probability(high, self.bounds, p, low, at_least)

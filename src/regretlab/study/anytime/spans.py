@@ -17,7 +17,7 @@ class Undecided(BaseException):
 class Span(np.lib.mixins.NDArrayOperatorsMixin):
     """Stands for any number from `low` to `high`, in each of several cases.
 
-    Whatever is not known to be safe raises a TypeError.
+    The cases run along the last axis. Whatever is not known to be safe raises a TypeError.
     """
 
     def __init__(self, low: Any, high: Any) -> None:
@@ -25,12 +25,15 @@ class Span(np.lib.mixins.NDArrayOperatorsMixin):
 
     @classmethod
     def of(cls, value: Any) -> "Span":
-        """Raises a TypeError unless the value is a span or one number."""
+        """A number or an array is the same in every case."""
         if isinstance(value, Span):
             return value
-        if np.ndim(value):
-            raise TypeError("a span does not go with an array")
-        return cls(np.float64(value), np.float64(value))
+        numbers = np.asarray(value, dtype=float)[..., None]
+        return cls(numbers, numbers)
+
+    def sum(self) -> "Span":
+        """Over the entries of the array that it stands for, such as one term for each arm."""
+        return Span(*(end.reshape(-1, end.shape[-1]).sum(axis=0) for end in (self.low, self.high)))
 
     def __array_ufunc__(self, function: Any, method: str, *given: Any, **options: Any) -> Any:
         # `x += 1` names x as `out`, but a number is never changed in place.
@@ -41,8 +44,10 @@ class Span(np.lib.mixins.NDArrayOperatorsMixin):
         return _RULES[function](*map(Span.of, given))
 
     def __array_function__(self, function: Any, kinds: Any, given: Any, options: Any) -> Any:
-        if function is np.where and not isinstance(given[0], Span):
+        if function is np.where and isinstance(given[0], bool | np.bool_):
             return given[1] if given[0] else given[2]
+        if function is np.sum and len(given) == 1 and not options:
+            return self.sum()
         return NotImplemented
 
     def __array__(self, *given: Any, **options: Any) -> Array:
@@ -60,6 +65,8 @@ def _at_corners(function: Callable[..., Array], *spans: Span) -> Span:
 
 
 def _decided(is_always: Array, is_never: Array) -> bool:
+    if is_always.ndim > 1:
+        raise TypeError("the entries of an array could take different branches")
     if not (np.all(is_always) or np.all(is_never)):
         raise Undecided
     return bool(np.all(is_always))
@@ -94,7 +101,7 @@ def _power(base: Span, exponent: Span) -> Span:
 _MONOTONE = (
     *(np.add, np.subtract, np.multiply, np.negative, np.positive, np.minimum, np.maximum),
     *(np.sqrt, np.cbrt, np.exp, np.expm1, np.log, np.log2, np.log10, np.log1p),
-    *(np.floor, np.ceil, np.tanh, np.arctan),
+    *(np.floor, np.ceil, np.trunc, np.tanh, np.arctan),
 )
 _RULES: dict[Any, Callable[..., Any]] = {
     **{function: functools.partial(_at_corners, function) for function in _MONOTONE},

@@ -1,8 +1,21 @@
 """The limit on what covering the prefixes of one cell may cost. It counts, and never times."""
 
+from regretlab.core.prefixes import SECONDS_FOR_A_PREFIX
+from regretlab.study.experiment import Experiment
+
 MOST = 3 * 10**9
 """A unit is one prefix of one replicate, or one entry of an array that a bound returns."""
 FOR_A_CALL, FOR_A_CALL_WITH_RUNS = 30, 300
+"""Of a bound that takes only one t at a time."""
+FOR_A_BLOCK = 5000
+"""The least for a block of rounds or of spans, and what a test of a mean costs."""
+
+
+def most_seconds(experiment: Experiment) -> float:
+    """About how long its judging takes if every prefix has to be played again."""
+    claims = sum(choice.claim.anytime for choice in experiment.claims)
+    prefixes = (min(one.replicates * one.cell.horizon, MOST) for one in experiment.entries)
+    return claims * sum(prefixes) * SECONDS_FOR_A_PREFIX
 
 
 class OutOfWork(Exception):
@@ -10,6 +23,8 @@ class OutOfWork(Exception):
 
 
 class Work:
+    """What is left of the limit."""
+
     def __init__(self) -> None:
         self.left = MOST
 
