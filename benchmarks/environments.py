@@ -1,11 +1,9 @@
 """What a round costs under each environment, as a multiple of its cost under a fixed loss."""
 
-import functools
-
 import numpy as np
 
 import regretlab as rl
-from benchmarks.timing import heading, in_turns, row
+from benchmarks.timing import added_nanoseconds, heading, row
 
 
 def draws_among(count):
@@ -24,20 +22,15 @@ LOSSES = {
     "orthogonal": "orthogonal",
 }
 LEARNERS = ("gradient-descent", "one-point", "barrier-ftrl")
-SHORT, LONG, REPLICATES = 1000, 400_000, 16
+HORIZONS, REPLICATES = (1000, 400_000), 16
 
 
 def nanoseconds(learner):
-    """A round's CPU time under each loss. A short game shows what setting a game up costs."""
-    games = [
-        functools.partial(
-            rl.setting(learner=learner, loss=loss, dimension=3, horizon=T).play, range(REPLICATES)
-        )
+    pairs = [
+        [rl.setting(learner=learner, loss=loss, dimension=3, horizon=T) for T in HORIZONS]
         for loss in LOSSES.values()
-        for T in (SHORT, LONG)
     ]
-    short, long = np.reshape([seconds for seconds, _ in in_turns(*games)], (-1, 2)).T
-    return (long - short) * 1e9 / ((LONG - SHORT) * REPLICATES)
+    return added_nanoseconds(pairs, REPLICATES)
 
 
 def main():

@@ -9,7 +9,7 @@ import numpy as np
 
 import regretlab as rl
 from benchmarks.parts import CONVEX, POLYTOPE, MyArrayDescent, MyDescent
-from benchmarks.timing import heading, in_turns, row
+from benchmarks.timing import added_nanoseconds, heading, in_turns, row
 from benchmarks.waiting import RELEASE, ROOT, Version, released_source
 from regretlab import convex
 
@@ -79,8 +79,13 @@ def plug_ins():
     compare("whole arrays, changed in place, d = 5", "loops", in_place, loops, "2x")
     compare("whole arrays, assigned anew, d = 5", "loops", rebinding, loops, "2x")
     for d in (2, 5):
-        dense = {"learner": MyDenseFtrl, "dimension": d, "horizon": 5e4}
-        times = nanoseconds(dense, {"dimension": d})
+        dense = {"learner": MyDenseFtrl, "dimension": d}, (2e4, 6e4)
+        closed_form = {"dimension": d}, (2e4, 1e6)
+        pairs = [
+            [rl.setting(**CONVEX | cell | {"horizon": T}) for T in horizons]
+            for cell, horizons in (dense, closed_form)
+        ]
+        times = added_nanoseconds(pairs, REPLICATES, repeats=3)
         compare(f"`eigh` and `solve`, d = {d}", "the closed form", *times, "20x")
 
 

@@ -1,5 +1,6 @@
 """Timing and table printing."""
 
+import functools
 import time
 
 
@@ -24,6 +25,21 @@ def in_turns(*functions, repeats=5):
             function()
             times.append(time.process_time() - start)
     return list(zip(map(min, seconds), results, strict=True))
+
+
+def added_nanoseconds(settings, replicates, repeats=5):
+    """For each pair of a short and a long game, the CPU time of one more round of one replicate.
+
+    The difference leaves out what a game costs however short it is.
+    """
+    games = [functools.partial(s.play, range(replicates)) for pair in settings for s in pair]
+    seconds = [least for least, _ in in_turns(*games, repeats=repeats)]
+    return [
+        (longer - shorter) / (long.T - short.T) / replicates * 1e9
+        for (short, long), shorter, longer in zip(
+            settings, seconds[::2], seconds[1::2], strict=True
+        )
+    ]
 
 
 def heading(*columns):

@@ -123,6 +123,35 @@ def test_tied_and_lopsided_matrices_are_decomposed(matrix):
     assert (np.diff(values) >= 0).all()
 
 
+@pytest.mark.parametrize("scale", [0.0, 1e-310, 1e-200, 1e-49, 1e49, 1e200, 1e307])
+@pytest.mark.parametrize("n", [2, 3, 7])
+def test_a_matrix_of_any_scale_is_decomposed_as_by_numpy(n, scale):
+    matrix = scale * np.sin(np.arange(1.0, n * n + 1) ** 2).reshape(n, n)
+    (values, axes), (true_values, true_axes) = linalg._eigh(matrix), np.linalg.eigh(matrix)
+    np.testing.assert_allclose(values, true_values, atol=1e-12 * scale)
+    np.testing.assert_allclose(np.abs(axes), np.abs(true_axes), atol=1e-9)
+
+
+@pytest.mark.parametrize("n", [2, 5, 8])
+def test_an_ill_conditioned_matrix_leaves_residuals_as_small_as_numpys(n):
+    turn = np.linalg.qr(np.random.default_rng(n).standard_normal((n, n)))[0]
+    matrix = turn * np.geomspace(1e-14, 1, n) @ turn.T
+    values, axes = linalg._eigh(matrix)
+    np.testing.assert_allclose(values, np.linalg.eigvalsh(matrix), atol=2e-15)
+    np.testing.assert_allclose(axes * values @ axes.T, matrix, atol=4e-15)
+    solution = linalg._solve(matrix, np.ones(n))
+    assert np.abs(matrix @ solution - 1).max() < 1e-15 * np.abs(solution).max()
+
+
+@pytest.mark.parametrize("entry", [np.nan, np.inf])
+def test_only_the_lower_triangle_must_be_finite(entry):
+    matrix = np.diag([3.0, 1.0, 2.0])
+    matrix[0, 2] = entry
+    assert linalg._eigh(matrix)[0].tolist() == [1, 2, 3]
+    with pytest.raises(np.linalg.LinAlgError):
+        linalg._eigh(matrix.T)
+
+
 def test_a_system_is_solved_with_pivots():
     for matrix in [*matrices(), np.array([[1e-20, 1.0], [1.0, 1.0]]), np.eye(3)[::-1]]:
         vector = np.arange(1.0, len(matrix) + 1)
@@ -132,7 +161,7 @@ def test_a_system_is_solved_with_pivots():
         linalg._solve(np.ones((2, 2)), np.ones(2))
 
 
-@pytest.mark.parametrize("n", [slow(3), slow(40)])
+@pytest.mark.parametrize("n", [slow(2), slow(3), slow(9), slow(40)])
 def test_compiled_linear_algebra_is_numpys(tmp_path, n):
     update = f"""
     v = rng.standard_normal({n})

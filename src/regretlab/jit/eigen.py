@@ -7,47 +7,64 @@ opposites. They are kept as the rows of `axes`.
 import math
 
 from regretlab.core.types import Array
-from regretlab.jit.scratch import scratch
+from regretlab.jit.scratch import scratch, take_steps
 
 _EPSILON, _TINY = 2.0**-53, 2.0**-1022
+_TAME = 2.0**160
+"""Within this factor of 1, no square of an entry that matters can overflow or vanish."""
 
 
-def decompose(matrix: Array, eigenvalues: Array, eigenvectors: Array) -> None:
-    """Writes what np.linalg.eigh gives, which reads the lower triangle. No entry may be extreme."""
-    n = len(matrix)
-    work, axes = scratch(n + 2, n), scratch(n, n)
-    values, couplings = scratch(1, n)[0], scratch(1, n)[0]
+def decompose(matrix: Array) -> bool:
+    """Turns the n rows of a symmetric matrix into its eigenvectors, and one more into their values.
+
+    Returns whether that has worked, which it does if all entries are finite.
+    """
+    n = matrix.shape[1]
+    work, couplings = scratch(n + 2, n), scratch(1, n)[0]
+    axes, values = matrix[:n], matrix[n]
+    unit = _unit(axes)
+    if math.isnan(unit):
+        return False
     for i in range(n):
         for j in range(n):
-            work[i, j] = matrix[max(i, j), min(i, j)]
-            axes[i, j] = 1.0 if i == j else 0.0
-    for k in range(n - 1):
-        couplings[k] = _reflect(work, axes, k)
+            work[i, j], axes[i, j] = axes[i, j] * (1 / unit), 1.0 if i == j else 0.0
+    take_steps(_reflect, n - 1, work, axes, couplings)
     for k in range(n):
         values[k] = work[k, k]
-    first = 0
-    while first < n:
-        last = _end_of_block(values, couplings, first, n - 1, 1)
-        is_reversed = abs(values[last]) < abs(values[first])
-        start, end = (last, first) if is_reversed else (first, last)
-        _diagonalise_block(values, couplings, axes, start, end, -1 if is_reversed else 1)
-        first = last + 1
+    if n == 2:  # as `_diagonalise` would, without its searching
+        if _end_of_block(values, couplings, 0, 1, 1):
+            _diagonalise_pair(values, couplings, axes, 0)
+    elif not _diagonalise(values, couplings, axes):
+        return False
     _sort(values, axes)
-    for i in range(n):
-        eigenvalues[i] = values[i]
-        for j in range(n):
-            eigenvectors[j, i] = axes[i, j]
+    for k in range(n):
+        values[k] *= unit
+    return True
 
 
-def _reflect(work: Array, axes: Array, k: int) -> float:
-    """Clears row and column k beyond the entry next to the diagonal, and returns that entry."""
+def _unit(matrix: Array) -> float:
+    """A power of two, by which dividing is exact, that tames a matrix. NaN if it is not finite."""
+    size = 0.0
+    for i in range(len(matrix)):
+        row = 0.0
+        for j in range(len(matrix)):
+            row += abs(matrix[i, j]) / 1024  # so that the sum cannot overflow
+        size += row
+    if 1 / _TAME < size < _TAME:
+        return 1.0
+    return math.ldexp(1.0, math.frexp(max(size, _TINY))[1]) if size < math.inf else math.nan
+
+
+def _reflect(k: int, work: Array, axes: Array, couplings: Array) -> None:
+    """Clears row and column k beyond the entry next to the diagonal, which is their coupling."""
     n = len(axes)
     lead, rest = work[k, k + 1], 0.0
     for i in range(k + 2, n):
         rest += work[k, i] * work[k, i]
     if rest < _TINY:
-        return lead
-    coupling = -math.copysign(math.sqrt(lead * lead + rest), lead)
+        couplings[k] = lead
+        return
+    couplings[k] = coupling = -math.copysign(math.sqrt(lead * lead + rest), lead)
     weight, scale = (coupling - lead) / coupling, 1 / (lead - coupling)
     normal, image = work[n], work[n + 1]
     for i in range(k + 1, n):
@@ -70,7 +87,6 @@ def _reflect(work: Array, axes: Array, k: int) -> float:
             total += normal[i] * axes[i, j]
         for i in range(k + 1, n):
             axes[i, j] -= weight * total * normal[i]
-    return coupling
 
 
 def _end_of_block(values: Array, couplings: Array, start: int, end: int, way: int) -> int:
@@ -86,12 +102,24 @@ def _end_of_block(values: Array, couplings: Array, start: int, end: int, way: in
     return i
 
 
+def _diagonalise(values: Array, couplings: Array, axes: Array) -> bool:
+    first = 0
+    while first < len(values):
+        last = _end_of_block(values, couplings, first, len(values) - 1, 1)
+        is_reversed = abs(values[last]) < abs(values[first])
+        start, end = (last, first) if is_reversed else (first, last)
+        if not _diagonalise_block(values, couplings, axes, start, end, -1 if is_reversed else 1):
+            return False
+        first = last + 1
+    return True
+
+
 def _diagonalise_block(
     values: Array, couplings: Array, axes: Array, start: int, end: int, way: int
-) -> None:
+) -> bool:
     for _ in range(30 * len(values)):
         if (end - start) * way <= 0:
-            return
+            return True
         stop = _end_of_block(values, couplings, start, end, way)
         if stop == start:
             start += way
@@ -100,7 +128,7 @@ def _diagonalise_block(
             start += 2 * way
         else:
             _sweep(values, couplings, axes, start, stop, way)
-    raise ValueError("Eigenvalues did not converge")
+    return False
 
 
 def _sweep(values: Array, couplings: Array, axes: Array, start: int, stop: int, way: int) -> None:

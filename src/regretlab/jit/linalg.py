@@ -1,7 +1,7 @@
 """Stand-ins for a user's linear algebra on floats. On small arrays, calling BLAS is all the cost.
 
-These are loops, which LLVM unrolls and which round alike on every CPU. Large matrices, and those
-that would make NumPy raise an error, still go to the library.
+These are loops, which LLVM unrolls and which round alike on every CPU. Large matrices still go to
+the library.
 """
 
 import functools
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from numba.core import types
+from numba.np.linalg import _LAPACK, F_INT_nptype
 
 from regretlab.core import vectors
 from regretlab.core.types import Array
@@ -18,13 +19,15 @@ from regretlab.jit import eigen
 from regretlab.jit.arithmetic import sqrt
 from regretlab.jit.copies import link_compiled, unlinked_copy
 from regretlab.jit.inlining import inlined
-from regretlab.jit.scratch import SMALL, compiled_scratch, scratch
+from regretlab.jit.scratch import COMPILED, SMALL, borrowed, require, scratch, take_steps, work_on
+
+_GESV, _DOUBLES = _LAPACK.numba_xgesv(types.float64), ord("d")
 
 
 @functools.cache
 def _compiled(function: Any) -> Any:
     copy = unlinked_copy(function)
-    link_compiled(copy, function, _compiled, {math.sqrt: sqrt, scratch: compiled_scratch})
+    link_compiled(copy, function, _compiled, COMPILED | {math.sqrt: sqrt})
     return inlined(copy)
 
 
@@ -34,16 +37,22 @@ def _require_aligned(first: int, second: int) -> None:
 
 
 def _inner(a: Array, b: Array) -> float:
+    a, b = borrowed(a), borrowed(b)
     _require_aligned(len(a), len(b))
+    return _dot(a, b)
+
+
+def _dot(a: Array, b: Array) -> float:
     return vectors.dot(a, b) if len(a) else 0.0
 
 
 def _norm(a: Array) -> float:
-    return math.sqrt(_inner(a, a))
+    a = borrowed(a)
+    return math.sqrt(_dot(a, a))
 
 
 def _outer(a: Array, b: Array) -> Array:
-    out = np.empty((len(a), len(b)))
+    a, b, out = borrowed(a), borrowed(b), np.empty((len(a), len(b)))
     for i in range(len(a)):
         for j in range(len(b)):
             out[i, j] = a[i] * b[j]
@@ -51,97 +60,123 @@ def _outer(a: Array, b: Array) -> Array:
 
 
 def _matrix_vector(matrix: Array, vector: Array) -> Array:
+    matrix, vector = borrowed(matrix), borrowed(vector)
     _require_aligned(matrix.shape[1], len(vector))
     if matrix.size > 4 * SMALL * SMALL:
         return matrix @ vector
     out = np.empty(len(matrix))
     for i in range(len(matrix)):
-        out[i] = _inner(matrix[i], vector)
+        out[i] = _dot(matrix[i], vector)
     return out
 
 
 def _vector_matrix(vector: Array, matrix: Array) -> Array:
-    return _matrix_vector(matrix.T, vector)
+    return _matrix_vector(borrowed(matrix).T, borrowed(vector))
 
 
 def _matrix_matrix(a: Array, b: Array) -> Array:
+    a, b = borrowed(a), borrowed(b)
     _require_aligned(a.shape[1], len(b))
     if a.size * b.shape[1] > SMALL**3 // 8:
         return a @ b
     out = np.empty((len(a), b.shape[1]))
     for i in range(len(a)):
         for j in range(b.shape[1]):
-            out[i, j] = _inner(a[i], b[:, j])
+            out[i, j] = _dot(a[i], b[:, j])
     return out
 
 
-def _is_small_and_tame(matrix: Array) -> bool:
-    """Whether it is square, and no square of an entry that matters can overflow or vanish."""
-    if not 0 < len(matrix) == matrix.shape[1] <= SMALL:
-        return False
-    size = 0.0
-    for i in range(len(matrix)):
-        size += _inner(matrix[i], matrix[i])
-    return 1e-100 < size < 1e100
-
-
-def _copied(source: Array, target: Array) -> Array:
-    """The library gets and gives only copies, so that LLVM can still remove the originals."""
-    for i in range(len(source)):
-        vectors.assign(target[i], 1.0, source[i])
-    return target
+def _is_small(matrix: Array) -> bool:
+    """Only the shape may decide, so that LLVM drops the library's call and all that it needs."""
+    return 0 < len(matrix) == matrix.shape[1] <= SMALL
 
 
 def _solve(matrix: Array, vector: Array) -> Array:
-    out = np.empty(len(vector))
-    if len(matrix) == len(vector) and _is_small_and_tame(matrix):
-        _eliminate(matrix, vector, out)
-    else:
-        given = np.empty(len(vector))
-        vectors.assign(given, 1.0, vector)
-        vectors.assign(out, 1.0, np.linalg.solve(_copied(matrix, np.empty(matrix.shape)), given))
-    return out
-
-
-def _eliminate(matrix: Array, vector: Array, out: Array) -> None:
     """Gauss's elimination, with the largest pivot of each column."""
-    n = len(vector)
-    rows, solution = scratch(n, n + 1), scratch(1, n)[0]
+    matrix, vector, n = borrowed(matrix), borrowed(vector), len(matrix)
+    _require_aligned(n, len(vector))
+    if not _is_small(matrix):
+        return _solve_by_library(matrix, vector)
+    rows = scratch(n, n + 1)
     for i in range(n):
         for j in range(n):
             rows[i, j] = matrix[i, j]
         rows[i, n] = vector[i]
-    for k in range(n):
-        pivot = k
-        for i in range(k + 1, n):
-            pivot = i if abs(rows[i, k]) > abs(rows[pivot, k]) else pivot
-        if rows[pivot, k] == 0:
-            raise np.linalg.LinAlgError("Singular matrix")
-        if pivot != k:
+    has_worked = work_on(_solve_in_place, rows)
+    out = np.empty(n)
+    for i in range(n):
+        out[i] = rows[i, n]
+    require(has_worked, out, "Singular matrix")
+    return out
+
+
+def _solve_by_library(matrix: Array, vector: Array) -> Array:
+    """Numba's np.linalg.solve makes the same call, but takes seconds to compile its messages."""
+    n = len(vector)
+    _require_aligned(matrix.shape[1], n)
+    columns, out, pivots = matrix.T.copy(), vector.copy(), np.empty(n, F_INT_nptype)
+    if n and _GESV(_DOUBLES, n, 1, columns.ctypes, n, pivots.ctypes, out.ctypes, n):
+        raise np.linalg.LinAlgError("Singular matrix")
+    return out
+
+
+def _solve_in_place(rows: Array) -> bool:
+    """Turns the last column into the solution, and returns whether there is just one."""
+    take_steps(_eliminate, len(rows) - 1, rows)
+    for i in range(len(rows)):
+        if rows[i, i] == 0:
+            return False
+    take_steps(_substitute, len(rows), rows)
+    return True
+
+
+def _eliminate(k: int, rows: Array) -> None:
+    """Clears column k below the diagonal. No index depends on the numbers."""
+    n = len(rows)
+    pivot, largest = k, abs(rows[k, k])
+    for i in range(k + 1, n):
+        if abs(rows[i, k]) > largest:
+            pivot, largest = i, abs(rows[i, k])
+    for i in range(k + 1, n):
+        if i == pivot:
             for j in range(k, n + 1):
-                rows[k, j], rows[pivot, j] = rows[pivot, j], rows[k, j]
-        for i in range(k + 1, n):
-            factor = rows[i, k] / rows[k, k]
-            for j in range(k + 1, n + 1):
-                rows[i, j] -= factor * rows[k, j]
-    for back in range(n):
-        i = n - 1 - back
-        entry = rows[i, n]
-        for j in range(i + 1, n):
-            entry -= rows[i, j] * solution[j]
-        solution[i] = entry / rows[i, i]
-    vectors.assign(out, 1.0, solution)
+                rows[k, j], rows[i, j] = rows[i, j], rows[k, j]
+    if largest == 0:
+        return
+    for i in range(k + 1, n):
+        factor = rows[i, k] / rows[k, k]
+        for j in range(k + 1, n + 1):
+            rows[i, j] -= factor * rows[k, j]
+
+
+def _substitute(solved: int, rows: Array) -> None:
+    """Puts one more unknown into the last column, from the bottom up."""
+    n = len(rows)
+    i = n - 1 - solved
+    entry = rows[i, n]
+    for j in range(i + 1, n):
+        entry -= rows[i, j] * rows[j, n]
+    rows[i, n] = entry / rows[i, i]
 
 
 def _eigh(matrix: Array) -> tuple[Array, Array]:
-    values, axes = np.empty(len(matrix)), np.empty(matrix.shape)
-    if _is_small_and_tame(matrix):
-        eigen.decompose(matrix, values, axes)
-    else:
-        its_values, its_axes = np.linalg.eigh(_copied(matrix, np.empty(matrix.shape)))
-        vectors.assign(values, 1.0, its_values)
-        _copied(its_axes, axes)
-    return values, axes
+    matrix, n = borrowed(matrix), len(matrix)
+    if not _is_small(matrix):
+        values, axes = np.linalg.eigh(matrix)
+        return values, np.ascontiguousarray(axes)
+    work = scratch(n + 1, n)
+    for i in range(n):
+        for j in range(n):
+            work[i, j] = matrix[max(i, j), min(i, j)]  # NumPy reads the lower triangle
+    has_worked = work_on(eigen.decompose, work)
+    values, axes = np.empty(n), np.empty((n, n))
+    for i in range(n):
+        values[i] = work[n, i]
+        for j in range(n):
+            axes[j, i] = work[i, j]
+    result = values, axes
+    require(has_worked, result, "Eigenvalues did not converge")
+    return result
 
 
 @functools.cache
