@@ -111,6 +111,14 @@ class Body(abc.ABC):
         return np.where(share >= 1, point, self.w + np.minimum(share, 1) * (point - self.w))
 
 
+def nearest_points(body: Body, points: Array) -> Array:
+    """The body's nearest point to each of these. Only those outside it need projecting."""
+    nearest = points.copy()
+    for i in np.flatnonzero(body.room(body.w, points - body.w) < 1):
+        body.project(nearest[i])
+    return nearest
+
+
 def room_behind(slacks: Array, speeds: Array) -> Array:
     """How long until the first of these slacks is used up. It is infinite if none ever is."""
     never = np.full(np.broadcast_shapes(slacks.shape, speeds.shape), np.inf)

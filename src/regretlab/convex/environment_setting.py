@@ -4,7 +4,7 @@ import abc
 import copy
 import dataclasses
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any
 
@@ -217,6 +217,11 @@ class PickedSetting(EnvironmentSetting):
 
     def _samples(self) -> int:
         return 16 if self._needs_solving else super()._samples()
+
+    def _regret_at_centre(self, tallies: Array) -> float:
+        """Every learner and claim asks for the same sequences, and solving them may be slow."""
+        solve = partial(super()._regret_at_centre, tallies)
+        return self._once(("at centre", fingerprint(tallies)), solve)
 
     def scoring_steps(self) -> float:
         one_pass = _STEPS_FOR_A_LISTED_LOSS * len(self.losses)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regretlab.convex.bodies import Body
+from regretlab.convex.bodies import Body, nearest_points
 from regretlab.convex.comparator import best_point
 from regretlab.convex.gradients import Gradients, is_built_in
 from regretlab.convex.mixtures import descended
@@ -49,8 +49,8 @@ class OfSums(Hindsight):
     def best(self, tallies: Array) -> Bests:
         slopes, curvatures = tallies[:, :-2], tallies[:, -2:-1]
         points = self.body.extreme(-slopes)
-        for i in np.flatnonzero(curvatures > _LAST_BITS * np.abs(slopes).max(1, keepdims=True)):
-            points[i] = self.body.nearest(-slopes[i] / curvatures[i])
+        bowls = np.flatnonzero(curvatures > _LAST_BITS * np.abs(slopes).max(1, keepdims=True))
+        points[bowls] = nearest_points(self.body, -slopes[bowls] / curvatures[bowls])
         points = self.body.pulled_inside(points)
         parts = tallies * self.terms(points)
         # The loss lies above its tangent at the point, however well that was found.

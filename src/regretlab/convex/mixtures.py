@@ -6,7 +6,7 @@ there certifies it. At a kink no single tangent can, and the descent gives up on
 
 import numpy as np
 
-from regretlab.convex.bodies import Body
+from regretlab.convex.bodies import Body, nearest_points
 from regretlab.convex.comparator import NARROW
 from regretlab.convex.oracle import Oracle
 from regretlab.core.types import Array
@@ -63,7 +63,7 @@ def _descend(oracle: Oracle, rows: Array, body: Body, shares: Array) -> Array:
         goes_on = ~is_narrow & (steps_left > 0) & np.isfinite(aims).all(axis=1)
         active, last_points, last_slopes = active[goes_on], points[goes_on], slopes[goes_on]
         widths_to_beat, steps_left = widths_to_beat[goes_on], steps_left[goes_on]
-        points = _nearest_points(body, aims[goes_on])
+        points = body.pulled_inside(nearest_points(body, aims[goes_on]))
     return found
 
 
@@ -72,9 +72,3 @@ def _step_sizes(moves: Array, changes: Array, slopes: Array, diameter: float) ->
     across = diameter / np.linalg.norm(slopes, axis=1)
     bends = np.vecdot(moves, changes)
     return np.where(bends > 0, np.minimum(np.vecdot(moves, moves) / bends, 1000 * across), across)
-
-
-def _nearest_points(body: Body, aims: Array) -> Array:
-    for i in np.flatnonzero(body.room(body.w, aims - body.w) < 1):
-        aims[i] = body.nearest(aims[i])
-    return body.pulled_inside(aims)

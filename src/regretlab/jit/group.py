@@ -1,6 +1,5 @@
 """A setup, and a group of its replicates that compiled code plays a budget of steps at a time."""
 
-import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -115,8 +114,9 @@ class Group:
 
     def generators_at(self, checkpoint: Checkpoint, lane: int) -> list[Rng]:
         """Copies of one replicate's generators, as they were then."""
-        copies = copy.deepcopy(list(self.generators[lane :: self.count]))
-        for rng, state in zip(copies, checkpoint.generator_states[lane :: self.count], strict=True):
+        states = checkpoint.generator_states[lane :: self.count]
+        copies = [np.random.Generator(np.random.SFC64(0)) for _ in states]
+        for rng, state in zip(copies, states, strict=True):
             rng.bit_generator.state = state
         return copies
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from regretlab.core.frozen import frozen_code
 from regretlab.core.sources import shipped
 from regretlab.core.text import duration, plural
 from regretlab.pipeline import files, logs
@@ -117,6 +118,7 @@ class Run:
             return self.prepare(request)
 
 
+@frozen_code()
 def run(
     config: Path, selection: list[str], out: Path, cores: int | None, slurm: bool, flags: list[str]
 ) -> int:

@@ -1,6 +1,7 @@
 """Measures a loss on [-1, 1], and holds what it declares against that."""
 
 import functools
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +29,8 @@ class Profile:
         return self.loss.function(z, *self.loss.arguments)
 
     def on(self, points: Array) -> Array:
-        return np.array([self.unscaled(z) for z in points.tolist()], dtype=float)
+        options = map(itertools.repeat, self.loss.arguments)  # there may be millions of points
+        return np.array(list(map(self.loss.function, points.tolist(), *options)), dtype=float)
 
     def _checked_on(self, points: Array, size: float = 0.0) -> Array:
         """The values at increasing points. A rise that is tiny beside `size` is rounding."""
