@@ -39,8 +39,9 @@ class ReducedDirections(Directions):
         for j in range(block):
             self.left[j] = 1.0
         for pair in range(len(self.turns)):
+            rate = self.rates[pair]  # read within the loop, it would rule out SIMD
             for j in range(block):
-                taken = self.left[j] * one_minus_exp(self.rates[pair] * self.squares[pair, j])
+                taken = self.left[j] * one_minus_exp(rate * self.squares[pair, j])
                 self.left[j] -= taken
                 self.squares[pair, j] = math.sqrt(taken)
             for j in range(block):
