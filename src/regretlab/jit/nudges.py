@@ -1,5 +1,10 @@
 """Disturbs the last bits of a running program's floats, to see what rounding could do to it."""
 
+import inspect
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -8,6 +13,8 @@ from regretlab.core.types import Array
 
 _LAST_BITS = 500
 _SMALL_ARRAY = 1000
+_TIED = 1e-12
+_EIGH = inspect.unwrap(np.linalg.eigh).__code__
 
 
 class Nudges:
@@ -29,10 +36,32 @@ class Nudges:
                     continue
                 value[...] = self._nudged(value)
 
+    @contextmanager
+    def turning_eigenvectors(self) -> Iterator[None]:
+        """Has `eigh` give any of its right answers, in this thread. Nudges reach only some."""
+
+        def turn(frame: FrameType, event: str, result: Any) -> None:
+            if event == "return" and frame.f_code is _EIGH and result and result[0].ndim == 1:
+                self._turn(*result)
+
+        earlier = sys.getprofile()
+        sys.setprofile(turn)
+        try:
+            yield
+        finally:
+            sys.setprofile(earlier)
+
     def undo(self) -> None:
         """Puts the arrays back, since one of them may be a global of the user's."""
         for array, original in reversed(self._originals.values()):
             array[...] = original
+
+    def _turn(self, values: Array, axes: Array) -> None:
+        """Rotates or reflects at random the axes of each set of tied values, even a set of one."""
+        steps = np.flatnonzero(np.diff(values) > _TIED * np.abs(values).max(initial=0))
+        for tied in np.split(np.arange(len(values)), steps + 1):
+            basis, triangle = np.linalg.qr(self._rng.standard_normal((len(tied), len(tied))))
+            axes[:, tied] = axes[:, tied] @ (basis * np.sign(np.diag(triangle)))
 
     def _nudged(self, numbers: Array) -> Array:
         """Whole values are left alone: they are rarely the result of rounding."""

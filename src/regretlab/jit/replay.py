@@ -4,8 +4,10 @@ They may differ in a last bit, and one step of a chaotic learner can magnify tha
 a difference counts only if disturbing the last bits in Python makes nothing of its size.
 """
 
+import contextlib
 import math
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any, NoReturn
@@ -28,9 +30,14 @@ _NUDGED_TRIALS = 24
 _NUDGE_MARGIN = 1000
 _ANOTHER_STEP = 1e-3
 """If rounding moves a number this far, as among tied eigenvectors, any other may follow it."""
+_TRIALS_OF_ANOTHER_STEP = 500
+"""Some follow only now and then, so it takes many more trials to show that one does not."""
+_DOUBTS_TO_REFUSE = 3
 
 Watch = Callable[[FrameType, Any], None]
 Place = tuple[str, int]
+Path = tuple[str, ...]
+Gaps = dict[Path, tuple[Slot, float]]
 
 
 class Replay:
@@ -45,8 +52,11 @@ class Replay:
         if isinstance(outcome, Exception) and _passes_through_users_code(outcome):
             raise outcome
 
-    def compare_with(self, compiled: Array) -> None:
-        """Raises unless the step leads to these slots."""
+    def compare_with(self, compiled: Array, doubts: Counter[Path]) -> None:
+        """Raises unless the step leads to these slots.
+
+        `doubts` counts how often in the latest steps an attribute has been let off unexplained.
+        """
         plain = self._play()
         if isinstance(plain, Exception):
             is_certain = all(isinstance(other, Exception) for other in self._nudged_outcomes())
@@ -65,18 +75,34 @@ class Replay:
         # Chance that does not come from `rng` would pass for magnified rounding.
         again = self._play()
         is_repeatable = isinstance(again, np.ndarray) and again.tobytes() == plain.tobytes()
-        for nudged in self._nudged_outcomes() if is_repeatable else ():
+        unexplained = self._beyond_rounding(gaps, plain, doubts) if is_repeatable else gaps
+        if unexplained:
+            self._refuse({path: slot for path, (slot, _) in unexplained.items()}, plain, compiled)
+
+    def _beyond_rounding(self, gaps: Gaps, plain: Array, doubts: Counter[Path]) -> Gaps:
+        """The gaps that no nudge explains."""
+        gaps, is_another_step = dict(gaps), False
+        for trial in range(_TRIALS_OF_ANOTHER_STEP):
+            if trial == _NUDGED_TRIALS:
+                if not is_another_step:
+                    break
+                # What the step leaves alone, such as a record, may follow too rarely to be seen.
+                idle = [path for path, (slot, _) in gaps.items() if not _gap(slot, plain, self.row)]
+                doubts.update(idle)
+                for path in idle:
+                    if doubts[path] < _DOUBTS_TO_REFUSE:
+                        del gaps[path]
+            if not gaps:
+                break
+            nudged = self._play_nudged(trial, turns=is_another_step)
             if isinstance(nudged, Exception):
-                return
+                return {}
             for path, (slot, gap) in list(gaps.items()):
                 moved = _gap(slot, plain, nudged)
                 if gap <= _NUDGE_MARGIN * moved:
-                    if min(gap, moved) > _ANOTHER_STEP:
-                        return
+                    is_another_step = is_another_step or min(gap, moved) > _ANOTHER_STEP
                     del gaps[path]
-            if not gaps:
-                return
-        self._refuse({path: slot for path, (slot, _) in gaps.items()}, plain, compiled)
+        return gaps
 
     def _play(self, watch: Watch | None = None, nudges: Nudges | None = None) -> Array | Exception:
         """The slots after the step, or what it raised. `watch` sees the user's frames."""
@@ -103,7 +129,7 @@ class Replay:
     def _nudged_outcomes(self) -> Iterator[Array | Exception]:
         return map(self._play_nudged, range(_NUDGED_TRIALS))
 
-    def _play_nudged(self, seed: int) -> Array | Exception:
+    def _play_nudged(self, seed: int, turns: bool = False) -> Array | Exception:
         nudges = Nudges(seed)
 
         def nudge_variables(frame: FrameType, game: Any) -> None:
@@ -112,7 +138,8 @@ class Replay:
             nudges.apply(getattr(variables.get("self"), "__dict__", {}))
 
         try:
-            return self._play(nudge_variables, nudges)
+            with nudges.turning_eigenvectors() if turns else contextlib.nullcontext():
+                return self._play(nudge_variables, nudges)
         finally:
             nudges.undo()
 
@@ -128,9 +155,7 @@ class Replay:
         """A run that is no longer finite is reported as broken, whatever Python makes of it."""
         return bool(np.isnan(self.setup.measured(np.array([row]))["outside"]).any())
 
-    def _refuse(
-        self, differing: dict[tuple[str, ...], Slot], plain: Array, fast: Array
-    ) -> NoReturn:
+    def _refuse(self, differing: dict[Path, Slot], plain: Array, fast: Array) -> NoReturn:
         path, place = self._origin(list(differing))
         ours, theirs = _values(differing[path], fast), _values(differing[path], plain)
         worst = np.argmax(_distances(ours, theirs))
@@ -141,11 +166,11 @@ class Replay:
         )
         raise InputError(at_line(*place, problem) if place else problem)
 
-    def _origin(self, paths: list[tuple[str, ...]]) -> tuple[tuple[str, ...], Place | None]:
+    def _origin(self, paths: list[Path]) -> tuple[Path, Place | None]:
         """The attribute that first gets its final value, and the user's line just before that."""
         start = restore(self.setup.game, self.setup.layout, self.row)
         values = {path: np.array(_follow(start, path)) for path in paths}
-        writers: dict[tuple[str, ...], Place | None] = {}
+        writers: dict[Path, Place | None] = {}
         latest: Place | None = None
         latest_in: dict[FrameType, Place] = {}
 
@@ -204,8 +229,8 @@ def _passes_through_users_code(error: Exception) -> bool:
 
 
 def _attributes(
-    layout: Layout, path: tuple[str, ...] = (), outer: tuple[Layout, ...] = ()
-) -> Iterator[tuple[tuple[str, ...], Slot]]:
+    layout: Layout, path: Path = (), outer: tuple[Layout, ...] = ()
+) -> Iterator[tuple[Path, Slot]]:
     for name, field in layout.fields.items():
         if isinstance(field, Layout) and field.cls is not Tray:  # only compiled code fills a tray
             if not any(field.fields is one.fields for one in outer):
@@ -214,7 +239,7 @@ def _attributes(
             yield (*path, name), field
 
 
-def _follow(root: Any, path: tuple[str, ...]) -> Any:
+def _follow(root: Any, path: Path) -> Any:
     for name in path:
         root = getattr(root, name, math.nan)  # an attribute may have no value yet
     return root

@@ -5,13 +5,14 @@ way of batching the replicates, changes whether a run is refused.
 """
 
 import contextlib
+from collections import Counter
 
 from regretlab.core.errors import InputError
 from regretlab.core.tracing import TooLong
 from regretlab.jit.group import Checkpoint, Group
 from regretlab.jit.layout import restore
 from regretlab.jit.messages import mark_moment
-from regretlab.jit.replay import Replay
+from regretlab.jit.replay import Path, Replay
 
 _WINDOW = 4
 """How many steps in a row are replayed."""
@@ -67,7 +68,7 @@ def _replay_ending(group: Group, checkpoint: Checkpoint, first_step: int) -> Non
 
 def _replay_window(group: Group, lanes: list[int], limit: int, lines: int) -> None:
     """Plays a few steps both ways. Each starts from the compiled state, so no error builds up."""
-    waiting = set(lanes)
+    waiting = {lane: Counter[Path]() for lane in lanes}
     for _ in range(_WINDOW):
         if group.is_over or group.steps >= limit:
             return
@@ -75,9 +76,9 @@ def _replay_window(group: Group, lanes: list[int], limit: int, lines: int) -> No
         _play(group, before, group.steps + 1)
         for lane in sorted(waiting):
             try:
-                Replay(group, before, lane, lines).compare_with(group.rows[lane])
+                Replay(group, before, lane, lines).compare_with(group.rows[lane], waiting[lane])
             except TooLong:
-                waiting.remove(lane)
+                del waiting[lane]
         lines = _FEW_LINES  # one slow step is all that the run can afford here
 
 
