@@ -226,6 +226,12 @@ def test_a_table_of_losses_is_played_row_by_row_and_starts_over(tmp_path, text, 
     assert s.cell.spec == from_file(tmp_path, "x,y\n.25,1.0\n.5,0\n0,.75")[0].cell.spec
 
 
+@pytest.mark.parametrize("header", ["a0,a1", "1a,1b", "I,II", "v1.0,old", "eps=0.1,eps=0.2"])
+def test_names_with_digits_are_a_header(tmp_path, header):
+    with_names, without = (from_file(tmp_path, f"{one}\n.5,0\n0,.75") for one in (header, "x,y"))
+    assert with_names[0].cell.spec == without[0].cell.spec
+
+
 @pytest.mark.parametrize(
     "text, message",
     [
@@ -238,6 +244,8 @@ def test_a_table_of_losses_is_played_row_by_row_and_starts_over(tmp_path, text, 
         ("0.5,#DIV/0!\n0.5,1\n", "row 1, column 2: the value is missing"),
         ("0.5,\n0.5,1\n0,1\n", "row 1, column 2: the value is missing"),
         ("0.5,O.2\n0.5,1\n0,1\n", "the first row has both a loss and 'O.2'"),
+        ("O.5,O.2\n0.5,1\n0,1\n", "each cell of the first row is nearly a loss, as 'O.5' is"),
+        ("0..5,0.2x,0/7,l,O\n0.5,1,0,0,1\n", "may be a header or a mistyped round"),
         (",a\n0,0.5\n1,0.2\n", "needs two columns"),
     ],
 )

@@ -18,6 +18,8 @@ from regretlab.core.types import Array, Integers
 
 _read = Memo()
 _LIKE_A_LOSS = re.compile(r"0|0?[.,]\d+|1([.,]0*)?")
+_LIKE_DIGITS = str.maketrans("OoIl", "0011")
+_LONGEST_LOSS = 30
 
 
 def _by_value(**reading: Any) -> dict[str, Any]:
@@ -39,15 +41,32 @@ def from_csv(
     return np.ones(len(losses), dtype=np.int64), losses
 
 
+def _is_nearly_a_loss(name: str) -> bool:
+    """It has letters that look like digits, or is one slip away from a loss with decimals."""
+    if _LIKE_A_LOSS.fullmatch(name.translate(_LIKE_DIGITS)):
+        return True
+    mended = (
+        name[:at] + meant + name[at + 1 :]
+        for at in range(min(len(name), _LONGEST_LOSS))
+        for meant in ("", "0", "." if at else "")
+    )
+    return any(_LIKE_A_LOSS.fullmatch(one) and re.search(r"[.,]\d", one) for one in mended)
+
+
 def _refuse_mistyped_round(table: Table, chosen: list[int]) -> None:
     """A typo makes a first round look like a header, and the round would be dropped."""
     names = [table.names[column] for column in chosen]
     words = [name for name in names if not is_number(name)]
     if words and any(map(_LIKE_A_LOSS.fullmatch, names)):
-        raise InputError(
-            f"the first row has both a loss and {words[0][:60]!r}, so it may be a header or a"
-            " mistyped round; correct it, or name the arms under `columns`"
-        )
+        doubt = f"the first row has both a loss and {words[0][:60]!r}"
+    elif words and all(map(_is_nearly_a_loss, names)):
+        doubt = f"each cell of the first row is nearly a loss, as {words[0][:60]!r} is"
+    else:
+        return
+    raise InputError(
+        f"{doubt}, so it may be a header or a mistyped round; correct it, or name the arms under"
+        " `columns`"
+    )
 
 
 def _losses(file: File, columns: list[str] | None, decimal: str | None) -> Array:
