@@ -1,10 +1,12 @@
 """A failure names its cause, its experiment and a log, and never exits 1."""
 
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
-from command import edit, published, regretlab, with_statement
+from command import COMMAND, edit, published, regretlab, with_statement
 
 from regretlab import cli
 from regretlab.pipeline import launch
@@ -67,6 +69,16 @@ def test_what_snakemake_refuses_is_bad_input(study, flags, env, cause):
     done = regretlab(study, "run", *flags, env=env, status=2)
     assert cause in done.stderr and cause in logs_named(done)[0]
     assert len(done.stderr.splitlines()) < 10
+
+
+@slow
+def test_a_reader_that_leaves_early_ends_the_command_quietly(study):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*COMMAND, "run", "--", "--dag"]
+    done = subprocess.run(command, cwd=study, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert done.returncode == 3 and "Error" not in done.stderr and "regretlab:" not in done.stderr
 
 
 @slow

@@ -29,9 +29,10 @@ class _Listener(logging.Filter):
         self.about: dict[Path, str] = {}
         self.errors: list[str] = []
         self.failed: dict[Path, FailedJob] = {}
+        self.has_lost_its_reader = False
 
     def filter(self, record: logging.LogRecord) -> bool:
-        """Notes errors, and lets every `record` through."""
+        """Notes errors, and lets every `record` through but that of a closed pipe."""
         message = record.getMessage()
         if found := re.fullmatch(r"SLURM run ID: (\S+)", message):
             # Snakemake's own cancelling misses a job that it is submitting or asking about.
@@ -44,6 +45,9 @@ class _Listener(logging.Filter):
                 if len(self.failed) == 1:
                     threading.Timer(_PATIENCE_SECONDS, self._announce, [self.failed[log]]).start()
         elif record.levelno >= logging.ERROR:
+            if _without_traceback(message.strip()).startswith(BrokenPipeError.__name__):
+                self.has_lost_its_reader = True
+                return False
             self.errors.append(message.strip())
         return True
 
@@ -126,6 +130,8 @@ class Snakemake:
             for thread in threading.enumerate():
                 if isinstance(thread, threading.Timer):
                     thread.cancel()
+        if listener.has_lost_its_reader and not listener.failed:  # as after `| head`
+            raise BrokenPipeError
         has_shown_lints = self._arguments.lint and not listener.errors
         if succeeded or has_shown_lints:
             return
