@@ -31,9 +31,8 @@ def play(
     The runs finish at `ends`, and start again if the horizon, which is the last mark, lies beyond.
     The game is also over once a dealer has refused its environment's losses.
     """
-    earlier_periods = clock[STEPS] - clock[STEPS] % ends[-1]
     while clock[MARK] < len(marks) and clock[STEPS] < limit:
-        end, which = earlier_periods + ends[clock[STOP]], row_at[clock[STOP]]
+        end, which = clock[STEPS] // ends[-1] * ends[-1] + ends[clock[STOP]], row_at[clock[STOP]]
         is_tossed = tossed[which] > 0
         for t in range(clock[STEPS] + 1, min(end, marks[clock[MARK]], limit) + 1):
             if clock[HALTED]:
@@ -62,9 +61,7 @@ def play(
                 games[lane].learn()
             clock[STEPS] = t
         if clock[STEPS] == end:
-            clock[STOP] += 1
-            if clock[STOP] == len(ends):
-                clock[STOP], earlier_periods = 0, end
+            clock[STOP] = (clock[STOP] + 1) % len(ends)
         while clock[MARK] < len(marks) and marks[clock[MARK]] == clock[STEPS]:
             for lane in range(count):
                 games[lane].record(clock[MARK])

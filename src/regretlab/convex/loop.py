@@ -28,9 +28,8 @@ def play(
     The runs finish at `ends`, and start again if the horizon, which is the last mark, lies beyond.
     The game is also over after a round in which a dealer has refused its environment's answer.
     """
-    earlier_periods = clock[STEPS] - clock[STEPS] % ends[-1]
     while clock[MARK] < len(marks) and clock[STEPS] < limit:
-        end = earlier_periods + ends[clock[STOP]]
+        end = clock[STEPS] // ends[-1] * ends[-1] + ends[clock[STOP]]
         which = loss_at[clock[STOP]]
         # Entry by entry, so that one instruction writes to several lanes.
         for i in range(len(games[0].row)):
@@ -83,9 +82,7 @@ def play(
             if refusals:
                 return True
         if clock[STEPS] == end:
-            clock[STOP] += 1
-            if clock[STOP] == len(ends):
-                clock[STOP], earlier_periods = 0, end
+            clock[STOP] = (clock[STOP] + 1) % len(ends)
         while clock[MARK] < len(marks) and marks[clock[MARK]] == clock[STEPS]:
             for lane in range(count):
                 games[lane].record(clock[MARK])

@@ -5,6 +5,7 @@ leading terms of the bounds in descent_bounds.py smallest.
 """
 
 import math
+from collections.abc import Callable
 from typing import Literal
 
 import scipy
@@ -30,8 +31,11 @@ def bias_factor(body: Body) -> float:
     return 1 + body.outer_radius / body.inner_radius
 
 
-def _fixed_eta(known: Known, gradient_length: float) -> float:
-    return known.body.outer_radius / (gradient_length * math.sqrt(known.T))
+def _default_eta(known: Known, step: Step, gradient_length: Callable[[], float]) -> float:
+    """Only a fixed step asks for the length, which may need a finite Lipschitz constant."""
+    if step == "decaying":
+        return _decaying_eta(known)
+    return known.body.outer_radius / (gradient_length() * math.sqrt(known.T))
 
 
 def _decaying_eta(known: Known) -> float:
@@ -77,10 +81,7 @@ class GradientDescent(_Descent, SeesGradient):
     """Online gradient descent (Zinkevich), which sees the gradient."""
 
     def __init__(self, known: Known, eta: Positive | None = None, step: Step = "fixed") -> None:
-        if step == "fixed":
-            self.eta = eta or _fixed_eta(known, max(known.finite_L, known.G))
-        else:
-            self.eta = eta or _decaying_eta(known)
+        self.eta = eta or _default_eta(known, step, lambda: max(known.finite_L, known.G))
         self.start(known, step, margin=0.0)
 
     def play(self, point: Array) -> None:
@@ -103,10 +104,7 @@ class OnePoint(_Descent, SeesOneValue):
     ) -> None:
         B = value_size(known.B)
         self.delta = delta or _balanced_delta(known, B, step, eta)
-        if step == "fixed":
-            self.eta = eta or _fixed_eta(known, known.d * B / self.delta)
-        else:
-            self.eta = eta or _decaying_eta(known)
+        self.eta = eta or _default_eta(known, step, lambda: known.d * B / self.delta)
         self.start(known, step, margin=self.delta)
 
     def play(self, s: Array, point: Array) -> None:
@@ -134,10 +132,9 @@ class TwoPoint(_Descent, SeesTwoValues):
             if noise:
                 delta = max(delta, _balanced_delta(known, noise, step, eta))
         self.delta = delta
-        if step == "fixed":
-            self.eta = eta or _fixed_eta(known, known.d * (known.finite_L + noise / delta))
-        else:
-            self.eta = eta or _decaying_eta(known)
+        self.eta = eta or _default_eta(
+            known, step, lambda: known.d * (known.finite_L + noise / delta)
+        )
         self.start(known, step, margin=delta)
 
     def play(self, s: Array, first: Array, second: Array) -> None:
