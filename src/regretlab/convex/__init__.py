@@ -1,6 +1,6 @@
 """The convex family: online convex optimisation in a body, with gradients or bandit feedback."""
 
-from regretlab.convex.assumptions import oblivious, scheduled
+from regretlab.convex.assumptions import bounded_noise, oblivious, scheduled
 from regretlab.convex.environment_interface import Arena, Limits, PicksLoss, WritesLoss, environment
 from regretlab.convex.interface import (
     Known,
@@ -31,6 +31,7 @@ __all__ = [
     "SeesTwoValues",
     "WritesLoss",
     "bound",
+    "bounded_noise",
     "check",
     "environment",
     "fault",

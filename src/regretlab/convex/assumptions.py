@@ -7,7 +7,7 @@ from regretlab.core.assumptions import oblivious
 from regretlab.core.evidence import Assumption
 from regretlab.core.text import short
 
-__all__ = ["convex_loss", "exact_feedback", "oblivious", "scheduled"]
+__all__ = ["bounded_noise", "convex_loss", "exact_feedback", "oblivious", "scheduled"]
 
 
 def scheduled(s: Any) -> Assumption:
@@ -23,6 +23,21 @@ def scheduled(s: Any) -> Assumption:
     """
     name = s.cell.parts["loss"].name
     return Assumption("the losses are fixed before the game", s.is_scheduled, name)
+
+
+def bounded_noise(s: Any) -> Assumption:
+    """The feedback has a limit, so that `s.B` and `s.noise_size` are finite.
+
+    Args:
+        s: A cell's setting.
+
+    Example:
+        @convex.bound(kind="expectation", assumes=[convex.bounded_noise])
+        def root_t(s):
+            return s.D * s.G * math.sqrt(s.T)
+    """
+    label = s.cell.parts["noise"].label
+    return Assumption("the noise is bounded", math.isfinite(s.noise_size), label)
 
 
 def convex_loss(s: Any) -> Assumption:

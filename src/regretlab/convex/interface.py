@@ -1,7 +1,7 @@
 """What built-in parts and plug-ins of the convex family are written against."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -130,7 +130,10 @@ class Known:
         sigma: The losses' strong convexity.
         B: The largest absolute value that the learner can see, with any noise.
         G: The length of the longest gradient that it can see, with any noise.
-        noise_size: The most by which noise moves a number.
+        noise_size: The most by which noise moves a number. Under Gaussian noise it is infinite,
+            and so is B or G.
+        noise_std: The most that the noise's standard deviation can be.
+        loss_size: The largest absolute value of a loss, without noise.
 
     Example:
         class Tuned(convex.SeesGradient):
@@ -147,6 +150,18 @@ class Known:
     B: float = 1.0
     G: float = math.inf
     noise_size: float = 0.0
+    noise_std: float = 0.0
+    loss_size: float = 1.0
+
+    @property
+    def for_tuning(self) -> "Known":
+        """The same, with a root mean square for each limit that unbounded noise makes infinite."""
+        if math.isfinite(self.noise_size):
+            return self
+        std = self.noise_std
+        B = self.B if math.isfinite(self.B) else math.hypot(self.loss_size, std)
+        G = self.G if math.isfinite(self.G) else math.hypot(self.L, math.sqrt(self.d) * std)
+        return replace(self, B=B, G=G, noise_size=std)
 
     @property
     def finite_L(self) -> float:

@@ -117,7 +117,7 @@ class ConvexSetting(Setting):
     def noise(self) -> Any:
         """What is done to each number that the learner sees."""
         noise = self.cell.parts["noise"](self.L if self._sees_gradients else self.constants.bound)
-        if math.isinf(noise.error):
+        if math.isinf(noise.std):
             raise InputError("it needs L, but the loss's slope has no limit", "noise")
         return noise
 
@@ -125,6 +125,11 @@ class ConvexSetting(Setting):
     def noise_size(self) -> float:
         """Noise moves no number by more than this."""
         return self.noise.error
+
+    @property
+    def noise_std(self) -> float:
+        """The standard deviation of the noise on a number is at most this."""
+        return self.noise.std
 
     @property
     def is_noisy(self) -> bool:
@@ -157,6 +162,7 @@ class ConvexSetting(Setting):
     def known(self) -> Known:
         """What a learner is told, with a body of its own."""
         sizes = {"sigma": self.sigma, "B": self.B, "G": self.G, "noise_size": self.noise_size}
+        sizes |= {"noise_std": self.noise_std, "loss_size": self.constants.bound}
         body = copy.deepcopy(self.body)
         return Known(self.d, self.cell.horizon, self.L, self.beta, body, **sizes)
 

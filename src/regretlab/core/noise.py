@@ -1,7 +1,10 @@
 """Feedback whose mean is the true number. Each family that has noise gives these their names.
 
 `bound` limits the size of the feedback and of the true number, and `error` their difference.
+`std` limits the standard deviation of that difference.
 """
+
+import math
 
 from regretlab.core.options import Positive
 from regretlab.core.types import Rng
@@ -9,7 +12,7 @@ from regretlab.core.types import Rng
 
 class Exact:
     def __init__(self, loss_bound: float) -> None:
-        self.bound, self.error = loss_bound, 0.0
+        self.bound, self.error, self.std = loss_bound, 0.0, 0.0
 
     def feedback(self, rng: Rng, value: float) -> float:
         return value
@@ -17,7 +20,7 @@ class Exact:
 
 class Sign:
     def __init__(self, loss_bound: float) -> None:
-        self.bound, self.error = loss_bound, 2 * loss_bound
+        self.bound, self.error, self.std = loss_bound, 2 * loss_bound, loss_bound
 
     def feedback(self, rng: Rng, value: float) -> float:
         threshold = self.bound * (2 * rng.random() - 1)
@@ -27,7 +30,7 @@ class Sign:
 
 class Uniform:
     def __init__(self, loss_bound: float, width: Positive = 0.5) -> None:
-        self.bound, self.error = loss_bound + width, width
+        self.bound, self.error, self.std = loss_bound + width, width, width / math.sqrt(3)
 
     def feedback(self, rng: Rng, value: float) -> float:
         return value + self.error * (2 * rng.random() - 1)

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from regretlab.convex.assumptions import convex_loss, exact_feedback, oblivious
+from regretlab.convex.assumptions import bounded_noise, convex_loss, exact_feedback, oblivious
 from regretlab.convex.interface import Known, Learner, fault, rate
 from regretlab.convex.setting import ConvexSetting
 from regretlab.core import evidence
@@ -28,7 +28,7 @@ _ASSUMED = (convex_loss, oblivious, step_from_curvature, tuned_radius)
     source=_SOURCE,
     status="made explicit here",
     statement=r"\mathbb{E} R_T = O\left(T^{2/3} (\ln T)^{1/3}\right)",
-    assumes=tuple(map(everywhere, _ASSUMED)),
+    assumes=tuple(map(everywhere, (*_ASSUMED, bounded_noise))),
     learners=("one-point",),
 )
 def one_point_rate(settings: list[ConvexSetting], runs: list[Record]) -> Evidence:

@@ -49,6 +49,8 @@ class KernelWeights(SeesOneValue):
     ) -> None:
         if known.d != 1:
             raise InputError(f"kernel-weights plays only in one dimension, not in {known.d}")
+        if math.isinf(known.B):
+            raise InputError("kernel-weights scales its values by B, so it needs bounded noise")
         self.N = points or min(max(2 * (math.isqrt(known.T) // 10) + 1, 3), MOST_POINTS)
         self.eta = eta or math.sqrt(2 * math.log(self.N) / (known.T * variance_factor(self.N)))
         self.B = known.B

@@ -1,6 +1,6 @@
 """The rates of Luo's lecture 18, with the constants that its five terms add up to."""
 
-from regretlab.convex.assumptions import convex_loss, oblivious
+from regretlab.convex.assumptions import bounded_noise, convex_loss, oblivious
 from regretlab.convex.interface import bound, rate
 from regretlab.convex.setting import ConvexSetting
 from regretlab.core import evidence
@@ -81,7 +81,7 @@ def linear_bound(s: ConvexSetting) -> float:
     statement=r"\mathbb{E} R_T \le 2B + \frac{\nu\ln(T+1)}{\eta}"
     r" + \frac{\eta d^2 B^2 T}{\delta^2} + \frac{T}{4}\min(2\delta L D, \beta\delta^2 D^2),"
     r" \quad B \ge 1",
-    assumes=(convex_loss, small_steps(2), oblivious),
+    assumes=(convex_loss, bounded_noise, small_steps(2), oblivious),
     learners=BARRIER_FTRL,
 )
 def sharp_bound(s: ConvexSetting) -> float:

@@ -81,7 +81,7 @@ class GradientDescent(_Descent, SeesGradient):
     """Online gradient descent (Zinkevich), which sees the gradient."""
 
     def __init__(self, known: Known, eta: Positive | None = None, step: Step = "fixed") -> None:
-        self.eta = eta or _default_eta(known, step, lambda: max(known.finite_L, known.G))
+        self.eta = eta or _default_eta(known, step, lambda: max(known.finite_L, known.for_tuning.G))
         self.start(known, step, margin=0.0)
 
     def play(self, point: Array) -> None:
@@ -102,7 +102,7 @@ class OnePoint(_Descent, SeesOneValue):
         eta: Positive | None = None,
         step: Step = "fixed",
     ) -> None:
-        B = value_size(known.B)
+        B = value_size(known.for_tuning.B)
         self.delta = delta or _balanced_delta(known, B, step, eta)
         self.eta = eta or _default_eta(known, step, lambda: known.d * B / self.delta)
         self.start(known, step, margin=self.delta)
@@ -126,7 +126,7 @@ class TwoPoint(_Descent, SeesTwoValues):
         eta: Positive | None = None,
         step: Step = "fixed",
     ) -> None:
-        noise = min(known.noise_size, known.B)
+        noise = min(known.for_tuning.noise_size, known.for_tuning.B)
         if delta is None:
             delta = known.body.inner_radius / (math.sqrt(known.T) if step == "fixed" else known.T)
             if noise:

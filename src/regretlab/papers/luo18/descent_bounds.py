@@ -1,7 +1,7 @@
 """The bounds of the descent learners that the lecture names, in any body and at either step."""
 
 from regretlab import convex
-from regretlab.convex.assumptions import convex_loss, exact_feedback, oblivious
+from regretlab.convex.assumptions import bounded_noise, convex_loss, exact_feedback, oblivious
 from regretlab.convex.setting import ConvexSetting
 from regretlab.core.evidence import ROUNDING, Assumption
 from regretlab.core.text import short
@@ -62,7 +62,7 @@ def gradient_descent(s: ConvexSetting) -> float:
     status="proved here",
     statement=_statement(r"\mathbb{E} R_T", "G^2"),
     symbols=_SYMBOLS,
-    assumes=(convex_loss, curved_enough, oblivious),
+    assumes=(convex_loss, bounded_noise, curved_enough, oblivious),
     learners=("gradient-descent",),
 )
 def noisy_gradient_descent(s: ConvexSetting) -> float:
@@ -76,7 +76,7 @@ def noisy_gradient_descent(s: ConvexSetting) -> float:
     status="made explicit here",
     statement=_statement(r"\mathbb{E} R_T", r"(dB/\delta)^2", _BIAS),
     symbols=_BANDIT_SYMBOLS | {"B": "the largest size of the feedback, or 1 if that is larger"},
-    assumes=(convex_loss, curved_enough, oblivious),
+    assumes=(convex_loss, bounded_noise, curved_enough, oblivious),
     learners=("one-point",),
 )
 def one_point(s: ConvexSetting) -> float:
@@ -90,7 +90,7 @@ def one_point(s: ConvexSetting) -> float:
     status="made explicit here",
     statement=_statement(r"\mathbb{E} R_T", r"d^2 (L + \epsilon/\delta)^2", _BIAS),
     symbols=_BANDIT_SYMBOLS | {r"\epsilon": "the size of the noise"},
-    assumes=(convex_loss, curved_enough, oblivious),
+    assumes=(convex_loss, bounded_noise, curved_enough, oblivious),
     learners=("two-point",),
 )
 def two_point(s: ConvexSetting) -> float:

@@ -20,7 +20,7 @@ def value_size(B: float) -> float:
 def tuned_delta(tuning: str, known: Known, L: float | None, beta: float | None) -> float:
     """The delta that minimises the explicit bound for this kind of loss."""
     spread = 9 * known.d * math.sqrt(known.body.nu * math.log(known.T + 1) / known.T)
-    spread *= value_size(known.B)
+    spread *= value_size(known.for_tuning.B)
     D, beta = known.body.diameter, beta or known.beta
     if tuning == "lipschitz" and (L := L or known.finite_L):
         return min(1.0, math.sqrt(spread / (2 * L * D)))
@@ -49,7 +49,9 @@ class BarrierFtrl(SeesOneValue):
     ) -> None:
         self.delta = delta or tuned_delta(tuning, known, L, beta)
         room = known.body.nu * math.log(known.T + 1)
-        self.eta = eta or self.delta / (known.d * value_size(known.B)) * math.sqrt(room / known.T)
+        self.eta = eta or self.delta / (known.d * value_size(known.for_tuning.B)) * math.sqrt(
+            room / known.T
+        )
         self.gain = known.d / self.delta
         self.body, self.w = known.body, known.body.w
         self.theta, self.g = np.zeros(known.d), np.zeros(known.d)
