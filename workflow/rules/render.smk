@@ -50,6 +50,7 @@ rule notebook:
         "results/store/staged/notebook/{notebook}.html",
     log:
         "results/store/logs/notebook/{notebook}.log",
+    priority: study.priority("notebook")
     resources:
         mem_mb=study.megabytes("notebook"),
         runtime=study.minutes("notebook"),

@@ -1,9 +1,11 @@
-"""Packs simulations into jobs: a job costs a second or more of imports, and most take far less."""
+"""Packs simulations into jobs. Most are far quicker than starting a job and loading a kernel."""
 
 from regretlab.pipeline.plan import job_seconds
 from regretlab.pipeline.tasks import Task
 
 _COMPILE_SECONDS = 1.5
+_MOST_KERNELS = 4
+"""In one job. They share some of the compiler's work, but cannot use more than one core."""
 
 
 def batches(tasks: list[Task]) -> list[tuple[list[Task], float]]:
@@ -12,15 +14,16 @@ def batches(tasks: list[Task]) -> list[tuple[list[Task], float]]:
     limit = job_seconds(sum(task.seconds for task in simulations))
     packed: list[tuple[list[Task], float]] = []
     batch: list[Task] = []
+    kernels: set[str] = set()
     seconds = 0.0
     for task in sorted(simulations, key=lambda task: task.kernel):
-        if batch and seconds + task.seconds > limit:
-            packed.append((batch, seconds))
-            batch, seconds = [], 0.0
-        if not batch or batch[-1].kernel != task.kernel:
-            seconds += _COMPILE_SECONDS
-        seconds += task.seconds
+        is_full = seconds + task.seconds > limit or len(kernels | {task.kernel}) > _MOST_KERNELS
+        if batch and is_full:
+            packed.append((batch, seconds + _COMPILE_SECONDS * len(kernels)))
+            batch, kernels, seconds = [], set(), 0.0
         batch.append(task)
+        kernels.add(task.kernel)
+        seconds += task.seconds
     if batch:
-        packed.append((batch, seconds))
+        packed.append((batch, seconds + _COMPILE_SECONDS * len(kernels)))
     return packed + [([task], task.seconds) for task in tasks if task.stage != "simulate"]

@@ -60,6 +60,8 @@ class Job:
     seconds: float = 0
     megabytes: int = 0
     about: str = ""
+    shares_a_kernel: bool = False
+    """Whether an earlier job compiles the first kernel that it needs."""
 
     @property
     def output(self) -> str:
@@ -80,6 +82,14 @@ class Job:
     def minutes(self) -> int:
         """Three times the estimate, for a slow node, and five minutes to import and compile."""
         return 5 + math.ceil(3 * self.seconds / 60)
+
+    @property
+    def priority(self) -> int:
+        """Long jobs go first, so that no core idles at the end.
+
+        Two that start together would both compile a kernel that they share, so one hangs back.
+        """
+        return round(self.seconds * (5 if self.shares_a_kernel else 10))
 
     def stage(self) -> None:
         """Writes the job's output from the store."""

@@ -48,6 +48,7 @@ class Graph:
         self.plan, self.request = plan, request
         self.dag = Dag({}, plan.products)
         self.tasks: dict[str, list[Task]] = {}
+        self._kernels: set[str] = set()
         figures = self._figures_asked_for()
         for name in selection or plan.study.experiments:
             if request.forces("simulate", f"{slug(name)}.1"):
@@ -79,6 +80,8 @@ class Graph:
         job.about = f"{job.rule} {tasks[0].about if tasks else job.name}".strip()
         if len(tasks) > 1:
             job.about += f" (and {len(tasks) - 1} more in its job)"
+        job.shares_a_kernel = bool(tasks) and tasks[0].kernel in self._kernels
+        self._kernels |= {task.kernel for task in tasks if task.kernel}
         self.tasks[job.output] = tasks
         return self._add(job)
 

@@ -177,8 +177,9 @@ class Plan:
             arguments = (source, path, self.study.folder, shown)
             place = os.path.relpath(path, self.study.folder)
             identity = (source, place, sorted(shown.items()), engine_versions(), versions("pandas"))
+            seconds = 5 + min(len(source) / 500, 25)  # a guess, by which the longest starts first
             executed = self._add(
-                tasks.notebook, arguments, ("regretlab",), identity, 15, needs, path.name
+                tasks.notebook, arguments, ("regretlab",), identity, seconds, needs, path.name
             )
             self.notebooks[path] = executed
             self.products[executed.as_posix()] = [f"results/notebooks/{slug(path.stem)}"]
@@ -257,7 +258,8 @@ class Plan:
                 continue
             is_new = self.is_missing(self.judged[name])
             with under("experiments", name), doing(f"planning {name}"):
-                for entry in experiment.entries:
+                # The pilot of the longest game serves the shorter ones too.
+                for entry in sorted(experiment.entries, key=lambda entry: -entry.cell.horizon):
                     gaps, key = self.gaps(entry), self.key(entry.cell)
                     if key not in work and (gaps or (is_new and not entry.replicates)):
                         setting = preflight.checked_setting(entry.cell)
@@ -289,7 +291,9 @@ class Plan:
             for path in (planned.found, *planned.played):
                 if self.is_missing(path) or name in self._forced_searches:
                     seconds = planned.seconds(path)
-                    self.later[path] = dataclasses.replace(self.later[path], seconds=seconds)
+                    kernel = planned.outlook.search.template.family.name  # they share most
+                    task = dataclasses.replace(self.later[path], seconds=seconds, kernel=kernel)
+                    self.later[path] = task
                     total += seconds
         return total
 
@@ -325,5 +329,5 @@ class Plan:
 
 
 def job_seconds(total: float) -> float:
-    """Long enough to outweigh a job's imports, and short enough to spread over the cores."""
-    return min(max(total / 40, 5.0), MAX_JOB_SECONDS)
+    """Long enough to outweigh a job's start, and short enough to spread over the cores."""
+    return min(max(total / 40, 2.0), MAX_JOB_SECONDS)

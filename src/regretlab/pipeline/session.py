@@ -77,8 +77,8 @@ class Session:
         return lambda wildcards, attempt: attempt * self._job(rule, wildcards).minutes
 
     def priority(self, rule: str) -> Callable[[Any], int]:
-        """A rule's `priority`. Long jobs go first, so that no core idles at the end."""
-        return lambda wildcards: round(self._job(rule, wildcards).seconds)
+        """A rule's `priority`."""
+        return lambda wildcards: self._job(rule, wildcards).priority
 
     def publish(self, output: str, log: str) -> None:
         """Publishes the files of the job with this `output`, and lists them in `log`."""
