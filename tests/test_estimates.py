@@ -107,7 +107,7 @@ def test_the_doubling_tricks_steps_are_summed_over_its_epochs():
 def test_seconds_follow_a_made_up_clock_and_a_sweep_is_timed_once(cost, monkeypatch):
     calls = []
 
-    def play(setting, replicates, steps):
+    def play(setting, replicates, steps, compiled=True):
         assert replicates.start >= pilot.FIRST_PILOT
         calls.append(0.003 + len(replicates) * cost(steps))
 
@@ -127,7 +127,7 @@ def test_seconds_follow_a_made_up_clock_and_a_sweep_is_timed_once(cost, monkeypa
 def test_one_pause_of_pythons_does_not_pass_for_the_cost_of_a_step(paused_call, monkeypatch):
     calls = []
 
-    def play(replicates, steps):
+    def play(replicates, steps, compiled=True):
         calls.append(0.003 + len(replicates) * 3e-8 * steps + 0.3 * (len(calls) == paused_call))
 
     monkeypatch.setattr(pilot.time, "process_time", lambda: sum(calls))

@@ -40,7 +40,6 @@ def simulate(tmp_path, source, cell, **changes):
         ("self.w[0] = undefined", "line 13: NameError"),
         ("self.w[0] += 0.1", "plays outside the domain"),
         ("self.w[0] = math.nan", "not finite"),
-        ("if self.count > 999: self.w = np.zeros(1)", "line 13: ValueError: self.w changes shape"),
         ("if self.count > 10**9: self.w[0] = undefined", "line 13: NameError"),
         ("self.w[0] = np.random.random() / 2", "line 13: take random"),
         ("self.w[self.count // 2000] = 0.0", "line 13: IndexError"),

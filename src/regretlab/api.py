@@ -17,6 +17,7 @@ from regretlab.results.records import Json, assemble
 from regretlab.search.outlook import Outlook
 from regretlab.search.winners import Winner, judge_winners, worst_instance
 from regretlab.study import preflight
+from regretlab.study.allowance import Allowance
 from regretlab.study.blame import blame
 from regretlab.study.config import Study, build_study
 from regretlab.study.evaluate import assumptions, bound_at
@@ -81,9 +82,10 @@ def simulate(*, seed: int = DEFAULT_SEED, plugins: Sequence[Any] = (), **keys: A
     )
     require_repeatable([entry.cell for entry in experiment.entries], study.plugins)
     preflight.try_out(experiment)
+    allowance = Allowance.of(experiment, study.model.max_core_hours)
 
     def play(entry: Entry) -> Record:
-        return preflight.play(settings.pop(id(entry)), range(entry.replicates))
+        return preflight.play(settings.pop(id(entry)), range(entry.replicates), allowance)
 
     judged = judge(experiment.series(), experiment.claims, play)
     return Results(assemble(study.outline(), {_NAME: judged}))

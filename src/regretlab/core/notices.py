@@ -1,6 +1,7 @@
 """Tells the user, once, why a run is slower than it could be."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,12 +13,15 @@ from regretlab.core.text import short
 
 LOGGER = "regretlab"
 _said = Memo()
+_TIMING = re.compile(r"about [\d.,e+-]+")
+"""Each job measures its own, and its notice is no news for that."""
 
 
 def say_once(text: str, topic: str = "") -> None:
     """Logs a warning, unless this process already has on this topic, or with this text."""
-    if text not in _said and (topic or text) not in _said:
-        _said[text] = _said[topic or text] = True
+    names = (_TIMING.sub("", text), topic or text)
+    if not any(name in _said for name in names):
+        _said[names[0]] = _said[names[1]] = True
         logging.getLogger(LOGGER).warning(text)
 
 
@@ -37,7 +41,7 @@ class Uncompiled:
             f" microseconds, where built-in parts take about {short(1e6 * usual_seconds, 1)}."
             " See docs/compiled-code.md."
         )
-        say_once(at_line(self.file, self.line, cost), at_line(self.file, self.line, self.reason))
+        say_once(at_line(self.file, self.line, cost))
 
 
 _causes: ContextVar[list[Uncompiled]] = ContextVar("causes")

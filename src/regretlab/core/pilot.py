@@ -13,6 +13,7 @@ import numpy as np
 from regretlab.core.fingerprint import Memo, fingerprint
 from regretlab.core.losses import LossTable
 from regretlab.core.notices import Uncompiled, noting_uncompiled
+from regretlab.core.outgrowing import Outgrown, stopping_if_outgrown
 from regretlab.core.schedule import Runs
 from regretlab.core.tracing import TooLong, line_limit
 
@@ -34,6 +35,8 @@ _TRACED_STEPS, _TRACED_LINES = 64, 400_000
 _MATRIX_ENTRIES = 10**7
 _paces = Memo()
 _causes = Memo()
+_outgrown = Memo()
+"""It is apart from `_causes`, because how far a pilot gets depends on a timing."""
 
 
 def pilots(count: int = 1) -> range:
@@ -94,18 +97,34 @@ class _Pace:
         return steps * self.seconds * (max(1.0, steps / self.steps) if self.grows else 1.0)
 
 
-def measured_seconds(setting: "Setting") -> float:
-    """What one replicate costs. Cells that must cost the same for each step share one timing."""
-    steps, total = max(setting.steps(), 1.0), SECONDS_TO_START
+def measured_seconds(setting: "Setting", outgrown: Outgrown | None = None) -> float:
+    """What one replicate costs. `outgrown` says where a real game has left compiled code."""
+    steps = max(setting.steps(), 1.0)
+    seen = _outgrown.get(_cost_key(setting))
+    if outgrown is None and seen and seen.steps < steps:
+        outgrown = seen
+    cause = outgrown.cause if outgrown else why_plain(setting)
+    try:
+        with stopping_if_outgrown():
+            playing = _seconds_of_steps(setting, steps, is_plain=bool(cause))
+    except Outgrown as found:
+        _outgrown[_cost_key(setting)] = found.with_traceback(None)
+        return measured_seconds(setting, found)
+    if cause:
+        usual = max(setting.typical_seconds() - SECONDS_TO_START, 1e-9 * steps)
+        cause.announce(playing / steps, usual / steps)
+    return SECONDS_TO_START + playing
+
+
+def _seconds_of_steps(setting: "Setting", steps: float, is_plain: bool) -> float:
+    """Cells that must cost the same for each step share one timing."""
+    total = 0.0
     for share, loss, variant in _one_loss_at_a_time(setting):
-        key = _cost_key(setting), loss
+        key = _cost_key(setting), loss, is_plain
         pace = _paces.get(key)
         if pace is None or (pace.was_cut_short and steps > 4 * pace.steps):
-            pace = _paces[key] = _time(variant, steps, bool(why_plain(setting)))
+            pace = _paces[key] = _time(variant, steps, is_plain)
         total += share * pace.total(steps)
-    if cause := why_plain(setting):
-        usual = max(setting.typical_seconds() - SECONDS_TO_START, 1e-9 * steps)
-        cause.announce((total - SECONDS_TO_START) / steps, usual / steps)
     return total
 
 
@@ -132,7 +151,8 @@ def _time(setting: "Setting", whole_game: float, is_plain: bool) -> _Pace:
 
     def seconds(steps: int) -> float:
         start = time.process_time()
-        setting.play(pilots(count), steps)
+        with np.errstate(all="ignore"):  # as in compiled code
+            setting.play(pilots(count), steps, compiled=not is_plain)
         return time.process_time() - start
 
     def beyond_set_up(steps: int, before: float = 0.0) -> float:

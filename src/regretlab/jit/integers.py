@@ -3,7 +3,7 @@
 
 A product, a power or a shift gives a `wide` number: an exact int64 for as long as that can hold
 it, and a float beside it. Where compiled code needs a whole number, as for an index, and the wide
-one is not exact, the run stops.
+one is not exact, it raises, and `runner.py` turns to plain Python.
 """
 
 import math
@@ -15,11 +15,10 @@ from numba.core.imputils import lower_cast, lower_constant
 from numba.extending import intrinsic, make_attribute_wrapper, models, register_model, typeof_impl
 
 from regretlab.jit.inlining import call, inlined
+from regretlab.jit.messages import FRACTION_FOR_WHOLE, TOO_LARGE
 
 # What a wide number knows. `low` is its value modulo 2^64 in the first two states.
 EXACT, LARGE, ROUNDED, FRACTION = range(4)
-_TOO_LARGE = "this whole number needs more than 64 bits: compute with floats, as in float(n)"
-_NOT_WHOLE = "a negative power gave a fraction where whole numbers began: write 0.0, not 0"
 _INT64_END, _UINT64_END = 2.0**63, 2.0**64
 
 
@@ -126,9 +125,9 @@ def _narrow(context: Any, builder: Any, source: Any, target: Any, value: Any) ->
 @inlined
 def as_int(a: Any) -> int:
     if a.state == FRACTION:
-        raise TypeError(_NOT_WHOLE)
+        raise TypeError(FRACTION_FOR_WHOLE)
     if a.state != EXACT:
-        raise OverflowError(_TOO_LARGE)
+        raise OverflowError(TOO_LARGE)
     return a.low
 
 
@@ -151,7 +150,7 @@ def exact(value: int) -> Any:
 def add_int64(a: int, b: int) -> int:
     result, wrapped = _add(a, b)
     if wrapped:
-        raise OverflowError(_TOO_LARGE)
+        raise OverflowError(TOO_LARGE)
     return result
 
 
@@ -159,7 +158,7 @@ def add_int64(a: int, b: int) -> int:
 def subtract_int64(a: int, b: int) -> int:
     result, wrapped = _subtract(a, b)
     if wrapped:
-        raise OverflowError(_TOO_LARGE)
+        raise OverflowError(TOO_LARGE)
     return result
 
 
@@ -210,7 +209,7 @@ def add(a: Any, b: Any) -> Any:
         return _wide(low, real, ROUNDED if state == ROUNDED else LARGE)
     # The leading digits cancelled. The low bits restore the rest, if the float is off by < 2^63.
     if state == ROUNDED or not abs(a.real) < 2.0**105:
-        raise OverflowError(_TOO_LARGE)
+        raise OverflowError(TOO_LARGE)
     turns = (real - float(low)) / _UINT64_END
     whole_turns = math.floor(turns + 0.5)
     return _wide(low, whole_turns * _UINT64_END + float(low), LARGE if whole_turns else EXACT)
@@ -271,7 +270,7 @@ def shift_left(a: Any, b: int) -> Any:
     if b < 0:
         raise ValueError("negative shift count")
     if a.state == FRACTION:
-        raise TypeError(_NOT_WHOLE)
+        raise TypeError(FRACTION_FOR_WHOLE)
     return multiply(a, power(exact(2), exact(b)))
 
 
@@ -292,7 +291,7 @@ def floor_divide(a: Any, b: Any) -> Any:
     if a.state == FRACTION or b.state == FRACTION:
         return _wide(0, a.real // b.real, FRACTION)
     if abs(quotient) < 2.0**53:  # rounding down would matter, and the digits for it are gone
-        raise OverflowError(_TOO_LARGE)
+        raise OverflowError(TOO_LARGE)
     return _wide(0, quotient, ROUNDED)
 
 

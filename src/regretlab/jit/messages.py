@@ -2,12 +2,20 @@
 
 import re
 
+from regretlab.core.notices import Uncompiled
+
 KEEP_STATE = "it changes a global or class attribute: keep state in self, set up in __init__"
 NOT_WHOLE = "a float goes where whole numbers began: write 0.0, not 0"
 NOT_BOOLEAN = "a number goes where True or False began: use one or the other"
 CANNOT = "this cannot be compiled"
 REFUSAL = re.compile(rf"<at (.+), line (\d+): {CANNOT} \((.*)\)>")
 BEGAN_WHOLE = re.compile(r"self\.(\w+) began as a whole number, and gets a float")
+TOO_LARGE = "this whole number needs more than 64 bits: compute with floats, as in float(n)"
+FRACTION_FOR_WHOLE = "a negative power gave a fraction where whole numbers began: write 0.0, not 0"
+_OUTGROWN = re.compile(
+    r"self\.\w+ (changes shape|overlaps another attribute's array: .*)"
+    f"|{re.escape(TOO_LARGE)}|{re.escape(FRACTION_FOR_WHOLE)}"
+)
 _PLAINER = {
     r"Untyped global name '(\w+)'.*": r"Numba does not know `\1`",
     r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'.*": r"Numba has no \2.\1",
@@ -33,6 +41,14 @@ def reason_in(message: str) -> str:
         if found := re.fullmatch(pattern, reason):
             return found.expand(plainer)
     return reason[:160]
+
+
+def why_outgrown(error: Exception) -> Uncompiled | None:
+    """The user's line, if only compiled code has this error there, and Python could go on."""
+    place = vars(error)
+    if "lineno" in place and _OUTGROWN.fullmatch(str(error)):
+        return Uncompiled(place["filename"], place["lineno"], str(error))
+    return None
 
 
 def mark_moment(error: Exception, game: object, steps: int) -> None:

@@ -30,11 +30,11 @@ class Playback:
         self.shapes, self.count = shapes, len(replicates)
         self.size = sum(map(math.prod, shapes.values()))
         """How many numbers are read of a replicate after a step."""
+        self._plain = functools.partial(_Plain, setup, cell, replicates, shapes)
+        self._may_outgrow = cell.has_users_parts
         fitted = runner.tuned(setup, cell, replicates)
         self._games: _Compiled | _Plain = (
-            _Compiled(fitted, cell, replicates, shapes)
-            if fitted
-            else _Plain(setup, cell, replicates, shapes)
+            _Compiled(fitted, cell, replicates, shapes) if fitted else self._plain()
         )
 
     def read(self, steps: Integers, only: int | None = None) -> dict[Path, Array]:
@@ -43,7 +43,14 @@ class Playback:
         Where replicates play one at a time, `only` can pick one of them by its place.
         """
         numbers = np.empty((self.size, self.count if only is None else 1, len(steps)))
-        self._games.fill(numbers, steps, only)
+        try:
+            self._games.fill(numbers, steps, only)
+        except Exception:
+            if isinstance(self._games, _Plain) or not self._may_outgrow:
+                raise
+            # These games reached their end before, so they did it in plain Python.
+            self._games = self._plain()
+            self._games.fill(numbers, steps, only)
         ends = np.cumsum([math.prod(shape) for shape in self.shapes.values()])
         return {
             path: np.moveaxis(part, 0, -1).reshape(*part.shape[1:], *shape)

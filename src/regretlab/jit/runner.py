@@ -9,12 +9,13 @@ import numpy as np
 from regretlab.core.cell import Cell
 from regretlab.core.joining import joined
 from regretlab.core.notices import Uncompiled, note_uncompiled
+from regretlab.core.outgrowing import Outgrown, stops_if_outgrown
 from regretlab.core.types import Array, Integers, Record
 from regretlab.jit import fallback, plain, rehearsal
-from regretlab.jit.clock import HALTED, new_clock
+from regretlab.jit.clock import HALTED, STEPS, new_clock
 from regretlab.jit.group import Group, Halted, Setup
 from regretlab.jit.independence import play_independently
-from regretlab.jit.messages import BEGAN_WHOLE
+from regretlab.jit.messages import BEGAN_WHOLE, why_outgrown
 from regretlab.jit.supervision import play_supervised
 from regretlab.jit.tryouts import Tryout
 from regretlab.jit.worker import interruptibly
@@ -30,17 +31,41 @@ def run(setup: Setup, cell: Cell, replicates: range, steps: int | None, compiled
     limit = _NO_LIMIT if steps is None else steps
     if not compiled:
         return plain.play(setup, cell, replicates, limit)
-    stage = cell.stage if isinstance(cell, Tryout) and steps is None else None
+    clock = new_clock()
+    try:
+        return _run_compiled(setup, cell, replicates, limit, clock)
+    except Exception as error:
+        cause = why_outgrown(error)
+        if cause is None:
+            raise
+    if stops_if_outgrown():
+        raise Outgrown(cause, int(clock[STEPS]))
+    if len(replicates) == 1:
+        return _run_plain(setup, cell, replicates, limit)
+    # Only the replicates that need it go plain, so no number depends on how they are batched.
+    size = setup.lanes if len(replicates) > setup.lanes else 1
+    parts = [replicates[first : first + size] for first in range(0, len(replicates), size)]
+    return joined([run(setup, cell, part, steps, compiled) for part in parts])
+
+
+def _run_plain(setup: Setup, cell: Cell, replicates: range, limit: int) -> Record:
+    play = functools.partial(plain.play, setup, cell, limit=limit)
+    with np.errstate(all="ignore"):  # as in compiled code
+        return play_independently(setup.game, play, replicates)
+
+
+def _run_compiled(
+    setup: Setup, cell: Cell, replicates: range, limit: int, clock: Integers
+) -> Record:
+    """Unless it is known from the start that the game cannot be compiled."""
+    stage = cell.stage if isinstance(cell, Tryout) and limit == _NO_LIMIT else None
     if stage and (record := stage.play(setup, cell, replicates)):
         return record
-    clock = new_clock()
     way, kernel, fitted = _prepared(setup, cell, replicates, clock)
     if way == "python":
         if kernel is not None:
             note_uncompiled(kernel)
-        play = functools.partial(plain.play, setup, cell, limit=limit)
-        with np.errstate(all="ignore"):  # as in compiled code
-            return play_independently(setup.game, play, replicates)
+        return _run_plain(setup, cell, replicates, limit)
     if stage and way == "tuned":
         stage.remember(setup.game, fitted, cell)
     setup = fitted

@@ -47,6 +47,8 @@ class JobLog:
                     elif kind == PROGRESS:
                         if counts := re.match(r" (\d+) of ([1-9]\d*) ", text):  # or half-written
                             log.share_done = min(int(counts[1]) / int(counts[2]), 1.0)
+                    elif kind == NOTICE and text.startswith("  ") and log.notices:
+                        log.notices[-1] += f"\n{text[1:]}"  # the line of code that it quotes
                     elif kind == NOTICE:
                         log.notices.append(text.strip())
                     else:

@@ -31,6 +31,7 @@ from regretlab.results.figure_kinds import module_of
 from regretlab.results.presentation import presentation_modules
 from regretlab.results.records import FigureSpec
 from regretlab.study import judge, preflight
+from regretlab.study.allowance import Allowance
 from regretlab.study.blame import written_by_user
 from regretlab.study.config import Study
 from regretlab.study.evaluate import describe
@@ -297,6 +298,11 @@ class Plan:
                     total += seconds
         return total
 
+    @functools.cached_property
+    def _allowances(self) -> dict[str, Allowance]:
+        hours = self.study.model.max_core_hours
+        return {name: Allowance.of(one, hours) for name, one in self.study.experiments.items()}
+
     def _simulations(
         self, name: str, entry: Entry, seconds: float, lanes: int, limit: float
     ) -> list[Task]:
@@ -314,7 +320,7 @@ class Plan:
         return [
             Task(
                 tasks.simulate,
-                (cell, piece),
+                (cell, piece, self._allowances[name]),
                 Store.piece_path(self.key(cell), piece),
                 roots,
                 code,

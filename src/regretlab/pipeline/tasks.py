@@ -27,6 +27,7 @@ from regretlab.results.outcome import Outcome
 from regretlab.results.records import assemble
 from regretlab.study import judge as judging
 from regretlab.study import preflight
+from regretlab.study.allowance import UNLIMITED, Allowance
 from regretlab.study.experiment import Entry
 from regretlab.study.plugins import last_load, load_plugins
 
@@ -127,10 +128,10 @@ def perform(task: Task) -> None:
     files.write(task.output, files.pack(made))
 
 
-def simulate(cell: Cell, replicates: range) -> Files:
+def simulate(cell: Cell, replicates: range, allowance: Allowance = UNLIMITED) -> Files:
     """Plays these `replicates` of a `cell`, and returns an array for each measurement."""
     members = {}
-    for name, values in preflight.play(cell.setting(), replicates).items():
+    for name, values in preflight.play(cell.setting(), replicates, allowance).items():
         buffer = io.BytesIO()
         np.save(buffer, values)
         members[f"{name}.npy"] = buffer.getvalue()

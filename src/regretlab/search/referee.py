@@ -17,6 +17,7 @@ from regretlab.core.parts import Choice
 from regretlab.core.types import Record
 from regretlab.search.found import Progress
 from regretlab.search.space import Candidate, Space
+from regretlab.study.allowance import UNLIMITED, play_within
 from regretlab.study.blame import blame
 from regretlab.study.evaluate import assumptions, bound_at, evaluate, why_broken
 
@@ -142,7 +143,7 @@ class Referee:
     def _runs(self, setting: Setting, replicates: int) -> Record:
         if self.problem.claim.claim.needs == "nothing":
             return {}
-        return setting.scored(setting.play(range(replicates)))
+        return setting.scored(play_within(UNLIMITED, setting, range(replicates)))
 
     def _strain(self, setting: Setting, replicates: int) -> float:
         runs = self._runs(setting, replicates)

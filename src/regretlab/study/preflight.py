@@ -19,6 +19,7 @@ from regretlab.core.pilot import why_plain
 from regretlab.core.tracing import TooLong, line_limit
 from regretlab.core.types import Record
 from regretlab.results.records import Evaluation
+from regretlab.study.allowance import UNLIMITED, Allowance, play_within
 from regretlab.study.anytime.cover import on_a_sample
 from regretlab.study.blame import blame, written_by_user
 from regretlab.study.evaluate import evaluate
@@ -33,10 +34,10 @@ _COMPILED_SPEED_UP = 100
 _STEPS_FOR_CLAIMS = 12
 
 
-def play(setting: Setting, replicates: range) -> Record:
+def play(setting: Setting, replicates: range, allowance: Allowance = UNLIMITED) -> Record:
     """The full simulation. A failure in a user's part names their line."""
     with blame(setting.cell.definitions()):
-        record = setting.play(replicates)
+        record = play_within(allowance, setting, replicates)
         is_broken = not (record["outside"] <= ROUNDING).all()
         return record if is_broken else setting.with_envelope(record, replicates)
 
