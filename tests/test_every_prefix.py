@@ -134,6 +134,7 @@ GAMES = {
 }
 SLOW = ("kinks", "drawn bowls", "drawn kinks")
 EACH_GAME = [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in GAMES]
+IN_EACH_FAMILY = [pytest.param("signs", marks=pytest.mark.slow), "written", "sphere"]
 
 
 @functools.cache
@@ -172,7 +173,7 @@ def test_one_round_past_a_tight_bound_on_every_path_is_found(name, sign):
 
 
 @pytest.mark.usefixtures("plain")
-@pytest.mark.parametrize("name", ["signs", "written", "sphere"])
+@pytest.mark.parametrize("name", IN_EACH_FAMILY)
 @pytest.mark.parametrize("sign", [1, -1])
 def test_replicates_that_cross_in_different_rounds_count_together(name, sign):
     shape, regrets = {"kind": "whp", "at_least": sign < 0}, sign * played(name, 30)[2]
@@ -188,7 +189,7 @@ def test_replicates_that_cross_in_different_rounds_count_together(name, sign):
 
 
 @pytest.mark.usefixtures("plain")
-@pytest.mark.parametrize("name", ["signs", "written", "sphere"])
+@pytest.mark.parametrize("name", IN_EACH_FAMILY)
 @pytest.mark.parametrize("sign", [1, -1])
 def test_one_mean_past_its_bound_is_found(name, sign):
     regrets, t = played(name, 30)[2], AWKWARD[-30]
@@ -358,3 +359,26 @@ def test_a_bound_inside_the_spheres_bracket_is_left_open():
     assert not found.supported and not found.wrong_side
     assert f"at t = {T - 1} the bound lies inside the comparator's bracket" in found.reason
     assert evaluate(rl.choose(lowered, by=width[-2] + 1), [s], [runs]).first_failing == T - 1
+
+
+@pytest.mark.usefixtures("plain")
+@pytest.mark.parametrize("name", ["cycle", "written"])
+def test_the_envelope_has_the_extremes_of_each_gap(name, monkeypatch):
+    monkeypatch.setattr("regretlab.core.prefixes._MOST_ROUNDS_IN_A_BLOCK", 7)
+    s, runs, regrets = played(name, 2)
+    gaps = np.split(regrets, checkpoints(T), axis=1)[1:-1]
+    kept = s.with_envelope(runs, range(2))
+    for end, extreme in (("envelope_most", np.max), ("envelope_least", np.min)):
+        assert kept[end] == pytest.approx(np.column_stack([extreme(gap, 1) for gap in gaps]))
+
+
+@pytest.mark.usefixtures("plain")
+@pytest.mark.parametrize("sign", [1, -1])
+def test_skipping_rounds_on_the_sphere_misses_no_crossing(sign, monkeypatch):
+    monkeypatch.setattr("regretlab.study.anytime.cover._SAMPLES", 4)
+    monkeypatch.setattr("regretlab.study.anytime.cover._FINER", 2)
+    worst = (sign * played("sphere", 2)[2]).max(axis=0)
+    for t in AWKWARD[5::23]:
+        values = worst + 5
+        values[t - 1] = worst[t - 1] - 1e-6
+        assert judged("sphere", 2, sign * values, kind="path", at_least=sign < 0).first_failing == t

@@ -32,6 +32,7 @@ from regretlab.results.presentation import presentation_modules
 from regretlab.results.records import FigureSpec
 from regretlab.study import judge, preflight
 from regretlab.study.allowance import Allowance
+from regretlab.study.anytime.work import most_seconds
 from regretlab.study.blame import written_by_user
 from regretlab.study.config import Study
 from regretlab.study.evaluate import describe
@@ -154,7 +155,7 @@ class Plan:
         users = sorted(dict.fromkeys(written_by_user(parts)), key=lambda part: part.name)
         roots = (judge.judge, *(claim.definition for claim in claims), *users)
         needs = [Store.runs_folder(key) for key in sum(keys, [])]
-        seconds = 0.2 + 0.01 * experiment.count_checks()
+        seconds = 0.2 + 0.01 * experiment.count_checks() + most_seconds(experiment)
         arguments = (series, claims, keys)
         return self._add(tasks.judge, arguments, roots, identity, seconds, needs, name)
 
