@@ -66,9 +66,9 @@ class Replay:
         if plain.tobytes() == compiled.tobytes():
             return
         gaps = {
-            path: (slot, _gap(slot, plain, compiled))
+            path: (slot, gap)
             for path, slot in _attributes(self.setup.layout)
-            if _gap(slot, plain, compiled) > self._tolerance(slot, plain)
+            if (gap := _gap(slot, plain, compiled)) and gap > self._tolerance(slot, plain)
         }
         if not gaps or self._is_broken(compiled):
             return
@@ -258,7 +258,8 @@ def _distances(first: Array, second: Array) -> Array:
 
 
 def _gap(slot: Slot, first: Array, second: Array) -> float:
-    return float(_distances(_values(slot, first), _values(slot, second)).max(initial=0))
+    one, other = _values(slot, first), _values(slot, second)
+    return 0.0 if one.tobytes() == other.tobytes() else float(_distances(one, other).max())
 
 
 def _largest_finite(values: Array) -> float:
