@@ -8,6 +8,7 @@ SECTIONS = (
     "parts",
     "environments",
     "arms",
+    "features",
     "commands",
     "waiting",
     "errors",
@@ -19,7 +20,7 @@ for name in sys.argv[1:] or SECTIONS:
     if name not in SECTIONS:
         sys.exit(f"choose from {', '.join(SECTIONS)}")
     cores = os.sched_getaffinity(0)
-    if name not in ("commands", "waiting"):
+    if name not in ("features", "commands", "waiting"):
         os.sched_setaffinity(0, {min(cores)})
     importlib.import_module(f"benchmarks.{name}").main()
     os.sched_setaffinity(0, cores)

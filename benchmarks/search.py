@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.search_cases import CASES, study_of
+from benchmarks.search_cases import CASES, WITH_OWN_PARTS, study_of
 from benchmarks.timing import heading, row
 from regretlab.core.frozen import frozen_code
 from regretlab.search.engine import find
@@ -79,9 +79,9 @@ def summary(case, seeds, winner_of):
 
 
 @frozen_code()
-def overhead(case, horizon=200, count=400):
+def overhead(study, horizon=200, count=400):
     """The milliseconds that a candidate costs, in a game too short to matter."""
-    space = Space(Problem.of(study_of(case.keys, 0).experiments["search"].searches[0]))
+    space = Space(Problem.of(study.experiments["search"].searches[0]))
     referee, rng = Referee(space, 0), np.random.default_rng(0)
     heat, seconds = Heat(horizon, 1, 0, assumed_here=True), 0.0
     for _ in range(2):  # the first pass compiles
@@ -95,7 +95,9 @@ def overhead(case, horizon=200, count=400):
 def main(names=(), seeds=range(3), at_random=True):
     heading("case", "a candidate beyond its rounds")
     for name in [one for one in ("gradient-descent", "adam") if not names or one in names]:
-        row(name, f"{overhead(CASES[name]):.2f} ms")
+        row(name, f"{overhead(study_of(CASES[name].keys, 0)):.2f} ms")
+    for name, case in () if names else WITH_OWN_PARTS.items():
+        row(name, f"{overhead(study_of(case.keys, 0, 'feature_parts.py'), count=40):.2f} ms")
     columns = ("as wanted", "share of the bound", "searching + judging")
     heading("case", "wanted", *columns, *(f"random: {one}" for one in columns if at_random))
     for name in names or CASES:

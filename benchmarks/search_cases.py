@@ -21,8 +21,8 @@ def between(low, high):
     return {"between": [low, high]}
 
 
-def study_of(keys, seed):
-    content = {"seed": seed, "plugins": ["false_bounds.py"]}
+def study_of(keys, seed, plugin="false_bounds.py"):
+    content = {"seed": seed, "plugins": [plugin]}
     return build_study(content | {"experiments": {"search": keys}}, Path(__file__).parent)
 
 
@@ -53,4 +53,14 @@ CASES = {
     "no-bias": case("broken", "no-bias", WIDE, 2, 1e5),
     "no-fixed-target": case("broken", "no-fixed-target", "explore-exploit", 3, 1e9, targets="any"),
     "no-gamma": case("broken", "no-gamma", "explore-exploit", between(2, 30), 1e10, noise="sign"),
+}
+
+# These are only timed. Their parts are in feature_parts.py.
+WITH_OWN_PARTS = {
+    name: case("unbroken", "path-root-t", "gradient-descent", 3, 1e4, loss=loss)
+    for name, loss in {
+        "your own schedule": {"name": "swings", "slope": between(0.1, 2)},
+        "your own environment": {"name": "sticky", "change": between(0.001, 0.5)},
+        "your own loss": {"name": "logistic", "ridge": between(0.1, 2)},
+    }.items()
 }
