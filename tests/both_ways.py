@@ -13,7 +13,7 @@ from regretlab.core.errors import InputError
 from regretlab.jit.kernel import kernel
 from regretlab.jit.layout import flatten, read, restore
 from regretlab.jit.rehearsal import with_slots
-from regretlab.jit.streams import addresses
+from regretlab.jit.states import table_of
 from regretlab.jit.tray import Tray
 from regretlab.study.blame import blame
 
@@ -80,13 +80,13 @@ def rehearsed(learner, rounds):
 
 def compiled(learner, rounds, lanes=2, calls=1):
     """The same from a kernel, which goes on from its slots at each call."""
-    game, streams = Game(learner), generators(lanes)
+    game, streams = Game(learner), table_of(generators(lanes))
     layout, start = flatten(game)
     slots = np.repeat(start[:, None], lanes, axis=1)
     try:
         with blame():
             for part in np.array_split(np.arange(rounds), calls):
-                kernel(loop, layout, lanes)(slots, addresses(streams), lanes, len(part))
+                kernel(loop, layout, lanes)(slots, streams, lanes, len(part))
     except InputError as error:
         raise Failure(error) from None
     return [restore(game, layout, row) for row in slots.T]

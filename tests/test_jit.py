@@ -10,7 +10,7 @@ from both_ways import Failure, assert_same, compiled, load, plain
 
 from regretlab.jit.kernel import kernel
 from regretlab.jit.layout import flatten, read, restore
-from regretlab.jit.streams import addresses
+from regretlab.jit.states import table_of
 
 TEMPLATE = """\
 import math, random
@@ -46,7 +46,7 @@ def compare_expressions(folder, expressions, pairs, top=""):
     learner, first_line = build(folder, update, "self.which, self.a, self.b = 0, 0, 0", top)
     learner.a, learner.b = pairs[0]
     layout, start = flatten(both_ways.Game(learner))
-    machine_code, streams = kernel(both_ways.loop, layout, 1), both_ways.generators(1)
+    machine_code, streams = kernel(both_ways.loop, layout, 1), table_of(both_ways.generators(1))
     for (which, expression), (a, b) in itertools.product(enumerate(expressions), pairs):
         learner.which, learner.a, learner.b = which, a, b
         slots = start.copy()
@@ -59,11 +59,11 @@ def compare_expressions(folder, expressions, pairs, top=""):
         except (ArithmeticError, ValueError, TypeError) as expected:
             kind = ValueError if isinstance(expected, TypeError) else type(expected)  # complex
             with pytest.raises(kind) as error:
-                machine_code(slots, addresses(streams), 1, 1)
+                machine_code(slots, streams, 1, 1)
                 pytest.fail(case)
             assert error.value.lineno == first_line + 1 + which, case
         else:
-            machine_code(slots, addresses(streams), 1, 1)
+            machine_code(slots, streams, 1, 1)
             found = read(layout, slots[None])["learner"]["x"][0]
             assert found == pytest.approx(learner.x, rel=1e-13, abs=1e-300, nan_ok=True), case
 

@@ -12,7 +12,7 @@ from regretlab.jit import linalg
 from regretlab.jit.homes import with_arrays_at_home
 from regretlab.jit.kernel import kernel
 from regretlab.jit.layout import flatten
-from regretlab.jit.streams import addresses
+from regretlab.jit.states import table_of
 
 HELPERS = """
 def shrunk(w):
@@ -81,8 +81,8 @@ def test_a_step_in_whole_arrays_allocates_nothing(tmp_path):
     """
     layout, start = flatten(both_ways.Game(build(tmp_path, update)[0]))
     machine_code = kernel(both_ways.loop, layout, 1, keep=False)
-    streams = both_ways.generators(1)
-    machine_code(start, addresses(streams), 1, 1)
+    streams = table_of(both_ways.generators(1))
+    machine_code(start, streams, 1, 1)
     [code] = machine_code.inspect_llvm().values()
     assert "@malloc(" not in code and "@NRT_MemInfo_alloc" not in code
 

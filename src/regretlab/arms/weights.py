@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from regretlab.arms.entries import FEW_ARMS, entry, put
+from regretlab.core.hints import rarely
 from regretlab.core.types import Array
 
 _NEGLIGIBLE = -64.0
@@ -57,6 +58,7 @@ class WeightList:
     def rescale_if_small(self) -> None:
         """Call it before each `pick`."""
         if self.total < 1e-3:
+            rarely()
             _make_largest_zero(self.logs)
             for arm in range(len(self.logs)):
                 self.weights[arm] = _exp(self.logs[arm])

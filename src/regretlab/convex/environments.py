@@ -18,6 +18,7 @@ from regretlab.convex.environment_interface import (
 )
 from regretlab.convex.interface import schedule
 from regretlab.core.errors import InputError
+from regretlab.core.hints import rarely
 from regretlab.core.losses import Lengths, Losses, cycle_lengths
 from regretlab.core.options import Positive, Within
 from regretlab.core.parts import Choice
@@ -77,6 +78,7 @@ class RandomSigns(WritesLoss):
     def draw(self, rng: Rng) -> None:
         # Each binary digit of a uniform number is a fair coin.
         if self.coins_left == 0:
+            rarely()
             self.coins, self.coins_left = rng.random(), _TOSSES_IN_A_DRAW
 
     def write(self, t: int, rng: Rng, loss: Coefficients) -> None:

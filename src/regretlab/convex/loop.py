@@ -44,6 +44,7 @@ def play(
             for lane in range(count):
                 games[lane].draw(generators[lane], generators[count + lane])
                 games[lane].monitors.draw(generators, 3 * count + lane, count)
+            for lane in range(count):
                 games[lane].dealer.draw(generators[dealers_stream * count + lane])
             for lane in range(count):
                 games[lane].dealer.ask(generators[dealers_stream * count + lane])

@@ -1,6 +1,6 @@
-"""The three commonest draws, with SFC64's step inlined. They give NumPy's numbers, bit for bit.
+"""The three commonest draws, with the generator's step inlined from the start.
 
-A call through NumPy's function pointer costs more than the step itself, and spills every register.
+A call through a function pointer costs more than the step itself, and rules out SIMD.
 """
 
 import types as pytypes
@@ -12,36 +12,23 @@ from numba.extending import intrinsic
 from numba.np.random import distributions
 
 from regretlab.core.types import Rng
+from regretlab.jit import streams
 from regretlab.jit.inlining import inlined
 
-_word = cgutils.intp_t
+
+def _emitting(step: Any, result: Any) -> Any:
+    @intrinsic
+    def draw(_: Any, bits: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return step(builder, cgutils.create_struct_proxy(bits)(context, builder, args[0]).state)
+
+        return result(bits), generate
+
+    return draw
 
 
-@intrinsic
-def _next_uint64(_: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = cgutils.create_struct_proxy(bits)(context, builder, args[0]).state
-        state = builder.inttoptr(address, _word.as_pointer())
-        places = [builder.gep(state, [_word(i)]) for i in range(4)]
-        a, b, c, counter = map(builder.load, places)
-        drawn = builder.add(builder.add(a, b), counter)
-        rotated = builder.or_(builder.shl(c, _word(24)), builder.lshr(c, _word(40)))
-        following = (
-            builder.xor(b, builder.lshr(b, _word(11))),
-            builder.add(c, builder.shl(c, _word(3))),
-            builder.add(rotated, drawn),
-            builder.add(counter, _word(1)),
-        )
-        for word, place in zip(following, places, strict=True):
-            builder.store(word, place)
-        return drawn
-
-    return types.uint64(bits), generate
-
-
-@inlined
-def _next_double(bits: Any) -> Any:
-    return np.int64(_next_uint64(bits) >> np.uint64(11)) * 2.0**-53
+_next_uint64 = _emitting(streams.next_uint64, types.uint64)
+_next_double = _emitting(streams.next_double, types.float64)
 
 
 def _with_inlined_steps(ziggurat: Any) -> Any:

@@ -11,6 +11,7 @@ from regretlab.core.last_state import last_state
 from regretlab.core.types import Array, Integers, Record, Rng
 from regretlab.jit.clock import HALTED, STEPS
 from regretlab.jit.layout import Layout, flatten, read
+from regretlab.jit.states import generator_from, table_of
 
 
 class Setup:
@@ -56,7 +57,7 @@ class Checkpoint:
     """The whole state of a group between two steps."""
 
     rows: Array
-    generator_states: list[Any]
+    generator_states: Integers
     clock: Integers
 
     @property
@@ -74,12 +75,12 @@ class Group:
     def __init__(
         self, setup: Setup, generators: Sequence[Rng], count: int, clock: Integers
     ) -> None:
-        from regretlab.jit.streams import addresses
-
-        self.setup, self.generators, self.count, self.clock = setup, generators, count, clock
-        self.is_over = False
-        self._addresses = addresses(generators)
-        self._columns = _side_by_side(setup.start, setup.lanes)
+        self.setup, self.count, self.clock, self.is_over = setup, count, clock, False
+        table, self._generators = table_of(generators), len(generators)
+        self.generator_states = _aligned(*table.shape).view(np.int64)
+        self.generator_states[:] = table
+        self._columns = _aligned(len(setup.start), setup.lanes)
+        self._columns[:] = setup.start[:, None]
         clock[:HALTED] = 0
 
     @property
@@ -94,7 +95,7 @@ class Group:
     @property
     def state(self) -> tuple[Any, ...]:
         """The kernel's first arguments."""
-        return self._columns, self._addresses, self.count, self.clock
+        return self._columns, self.generator_states, self.count, self.clock
 
     def play_until(self, limit: int) -> None:
         self.is_over = self.setup.kernel(*self.state, limit, *self.setup.arguments)
@@ -102,29 +103,22 @@ class Group:
             raise Halted
 
     def checkpoint(self) -> Checkpoint:
-        states = [rng.bit_generator.state for rng in self.generators]
-        return Checkpoint(self.rows.copy(), states, self.clock.copy())
+        return Checkpoint(self.rows.copy(), self.generator_states.copy(), self.clock.copy())
 
     def rewind(self, checkpoint: Checkpoint) -> None:
         self.rows[:] = checkpoint.rows
         self.clock[:HALTED] = checkpoint.clock[:HALTED]
         self.is_over = False
-        for rng, state in zip(self.generators, checkpoint.generator_states, strict=True):
-            rng.bit_generator.state = state
+        self.generator_states[:] = checkpoint.generator_states
 
     def generators_at(self, checkpoint: Checkpoint, lane: int) -> list[Rng]:
         """Copies of one replicate's generators, as they were then."""
-        states = checkpoint.generator_states[lane :: self.count]
-        copies = [np.random.Generator(np.random.SFC64(0)) for _ in states]
-        for rng, state in zip(copies, states, strict=True):
-            rng.bit_generator.state = state
-        return copies
+        columns = checkpoint.generator_states.T[lane : self._generators : self.count]
+        return list(map(generator_from, columns))
 
 
-def _side_by_side(slots: Array, lanes: int) -> Array:
-    """A column of slots for each lane, aligned so that no SIMD load straddles a cache line."""
-    memory = np.empty(len(slots) * lanes + 8)
+def _aligned(rows: int, columns: int) -> Array:
+    """An unfilled matrix, placed so that no SIMD load straddles a cache line."""
+    memory = np.empty(rows * columns + 8)
     skip = -memory.ctypes.data % 64 // 8
-    columns = memory[skip : skip + len(slots) * lanes].reshape(-1, lanes)
-    columns[:] = slots[:, None]
-    return columns
+    return memory[skip : skip + rows * columns].reshape(-1, columns)

@@ -1,11 +1,11 @@
-"""The compiled forms of the functions in `core/handover.py`."""
+"""The compiled forms of the functions in `core/handover.py` and `core/hints.py`."""
 
 from typing import Any
 
 from numba.core import types
 from numba.extending import intrinsic, overload
 
-from regretlab.core import handover
+from regretlab.core import handover, hints
 from regretlab.jit.arrays import SequenceType
 from regretlab.jit.inlining import inlined
 from regretlab.jit.kinds import CopyingType
@@ -50,7 +50,16 @@ def _copying(_: Any, original: Any) -> Any:
     return CopyingType(original)(original), lambda context, builder, signature, args: args[0]
 
 
+@intrinsic
+def _rarely(_: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.fence("acquire", "singlethread")  # it becomes no instruction, but rules out SIMD
+
+    return types.void(), generate
+
+
 STAND_INS = {
+    hints.rarely: _rarely,
     handover.is_compiled: _is_compiled,
     handover.as_point: _as_point,
     handover.as_pair: _as_pair,

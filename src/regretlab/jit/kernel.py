@@ -25,7 +25,7 @@ def _entry(slots: Any, generators: Any, *arguments: Any) -> Any:
 
 
 def kernel(function: Any, layout: Layout, lanes: int, keep: bool = True) -> Any:
-    """`function(objects, generators, ...)` as `kernel(slots, addresses, ...)`.
+    """`function(objects, generators, ...)` as `kernel(slots, states, ...)`.
 
     The slots have a column for each of the `lanes`. With `keep`, the machine code is kept on disk.
     """

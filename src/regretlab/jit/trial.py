@@ -3,7 +3,6 @@
 The learner counts as a user's, and its lines are ones that stock Numba gets wrong or refuses.
 """
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from regretlab.core.packages import PLUGIN_PREFIX
 from regretlab.core.types import Rng
 from regretlab.jit.kernel import kernel
 from regretlab.jit.layout import flatten
-from regretlab.jit.streams import addresses
+from regretlab.jit.states import table_of
 
 _LANES = 2
 
@@ -44,14 +43,15 @@ def run() -> None:
     machine_code = kernel(_play, layout, _LANES, keep=False)
     generators = [np.random.Generator(np.random.SFC64(lane)) for lane in range(_LANES)]
     learners = [_Learner() for _ in range(_LANES)]
-    _play(learners, copy.deepcopy(generators), _LANES, 3)
+    states = table_of(generators)
+    _play(learners, generators, _LANES, 3)
     slots = np.repeat(start[:, None], _LANES, axis=1)
-    machine_code(slots, addresses(generators), _LANES, 3)
+    machine_code(slots, states, _LANES, 3)
     expected = np.array([flatten(learner)[1] for learner in learners])
     if not np.allclose(slots.T, expected, rtol=1e-12, atol=0):
         raise RuntimeError("compiled code gives other numbers than Python")
     try:
-        machine_code(slots, addresses(generators), _LANES, 1)
+        machine_code(slots, states, _LANES, 1)
     except IndexError as error:
         *_, (_, _, last_line) = _Learner.update.__code__.co_lines()
         if getattr(error, "lineno", None) == last_line:

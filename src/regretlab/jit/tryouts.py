@@ -15,7 +15,7 @@ import numpy as np
 
 from regretlab.core import seeds
 from regretlab.core.cell import Cell
-from regretlab.core.types import Array, Record
+from regretlab.core.types import Array, Integers, Record
 from regretlab.jit.clock import HALTED, new_clock
 from regretlab.jit.group import Group, Setup
 from regretlab.jit.layout import Layout, Slot
@@ -105,7 +105,7 @@ class _Pattern:
 
     def __init__(self, game: object, setup: Setup) -> None:
         self.first, self.mould = setup, _Mould(setup.layout, game, set())
-        self.groups: dict[tuple[Any, ...], list[tuple[Group, list[Any]]]] = {}
+        self.groups: dict[tuple[Any, ...], list[tuple[Group, Integers]]] = {}
 
     def adopt(self, setup: Setup) -> bool:
         """Gives the setup this layout and kernel, if they fit it."""
@@ -128,18 +128,17 @@ class _Pattern:
             ]
         rows = []
         for group, first_states in self.groups[key]:
-            for rng, state in zip(group.generators, first_states, strict=True):
-                rng.bit_generator.state = state
+            group.generator_states[:] = first_states
             group.setup, group.rows[:], group.clock[:HALTED] = setup, setup.start, 0
             group.play_until(_NO_LIMIT)
             rows.append(group.rows)
         return setup.measured(np.concatenate(rows))
 
 
-def _new_group(setup: Setup, cell: Cell, replicates: range) -> tuple[Group, list[Any]]:
+def _new_group(setup: Setup, cell: Cell, replicates: range) -> tuple[Group, Integers]:
     generators = [rng for stream in cell.streams(replicates) for rng in stream]
     group = Group(setup, generators, len(replicates), new_clock())
-    return group, [rng.bit_generator.state for rng in generators]
+    return group, group.generator_states.copy()
 
 
 class Stage:
