@@ -172,3 +172,15 @@ def test_the_workflow_has_no_lint(tmp_path, snakemake):
     said = snakemake(write_study(tmp_path), "--lint")
     assert not (tmp_path / "results").exists()
     assert "in a good condition" in said
+
+
+@slow
+@pytest.mark.parametrize("limit", [[], ["--max-jobs-per-timespan", "50/1s"]])
+def test_only_a_rate_limit_that_was_asked_for_holds_on_one_machine(study, limit):
+    (study / "Snakefile").write_text(
+        f"include: {str(shipped() / 'Snakefile')!r}\n"
+        "rule mine:\n    input: 'figures/ball.pdf'\n"
+        "    run: print('is limited:', bool(workflow.scheduler.job_rate_limiter))\n"
+    )
+    said = after_dashes(study, *limit, "--snakefile", "Snakefile", "mine")
+    assert f"is limited: {bool(limit)}" in said

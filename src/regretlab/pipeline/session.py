@@ -39,6 +39,7 @@ class Session:
                 # Snakemake cannot see that a file is outdated: that rests on digests, not times.
                 outdated = filter(_is_outdated, self._dag.jobs.values())
                 self.workflow.dag.forcefiles.update(job.output for job in outdated)
+                _lift_rate_limit(self.workflow)
         return self._dag
 
     def _job(self, rule: str, wildcards: Any) -> Job:
@@ -95,6 +96,18 @@ class Session:
         if status:
             raise AssertionError(f"a verdict is not as expected; see {log}")
         print(shown.getvalue(), end="")
+
+
+def _lift_rate_limit(workflow: Any) -> None:
+    """Snakemake's default of 100 jobs a second protects clusters, and one machine never reaches it.
+
+    To enforce it, each finished job makes the scheduler go through all the waiting ones once more
+    every second, which soon takes much of a core.
+    """
+    settings = workflow.scheduling_settings
+    limit = settings and settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1) and not workflow.non_local_exec:
+        settings.max_jobs_per_timespan = None
 
 
 def _is_outdated(job: Job) -> bool:
