@@ -135,8 +135,8 @@ print(bool(compiled(Directions.take).stats.cache_misses), found.regret.regret.to
 @pytest.mark.slow
 def test_a_kernel_made_from_kept_functions_gives_the_same_numbers(tmp_path):
     def play(*learners):
-        for kernel in tmp_path.glob("*.nbc"):
-            kernel.unlink()
+        for file in tmp_path.glob("*.nbc"):
+            file.unlink()
         variables = os.environ | {"REGRETLAB_CACHE": str(tmp_path)}
         command = [sys.executable, "-c", PLAY, *learners]
         return subprocess.check_output(command, env=variables, text=True).split(" ", 1)

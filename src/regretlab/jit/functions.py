@@ -1,6 +1,5 @@
 """Compiles a plain function together with the plain functions that it calls."""
 
-import contextlib
 import math
 from typing import Any
 
@@ -10,9 +9,9 @@ from regretlab.core.fingerprint import fingerprint, is_users
 from regretlab.jit import reach
 from regretlab.jit.arithmetic import sqrt
 from regretlab.jit.copies import link_compiled, unlinked_copy
-from regretlab.jit.fallback import cache_folder, compiler_digest
 from regretlab.jit.handover import STAND_INS
 from regretlab.jit.inlining import inlined
+from regretlab.jit.lowering import number_of
 from regretlab.jit.passes import OwnPipeline, UsersPipeline
 
 _compiled: dict[str, Any] = {}
@@ -24,23 +23,13 @@ def compiled(function: Any, called_by_user: bool = False) -> Any:
     # Shapes are constants, so a user's index checks almost always fold away.
     checked = by_user or called_by_user
     positions = reach.positions(reach.users_code([function]))
-    key = fingerprint(function, checked, positions)
+    key = fingerprint(function, checked, positions, [number_of(file) for file, *_ in positions])
     if key not in _compiled:
         copy = unlinked_copy(function)
-        _compiled[key] = inlined(copy, UsersPipeline if by_user else OwnPipeline, checked)
-        if not positions:
-            _keep_on_disk(_compiled[key], key)
+        _compiled[key] = inlined(copy, UsersPipeline if by_user else OwnPipeline, checked, key)
         # A user's math.sqrt must raise on a negative number, so the passes replace that one.
         stand_ins: dict[Any, Any]
         stand_ins = {np.sqrt: sqrt} if by_user else {np.sqrt: sqrt, math.sqrt: sqrt}
         stand_ins |= STAND_INS
         link_compiled(copy, function, lambda helper: compiled(helper, checked), stand_ins)
     return _compiled[key]
-
-
-def _keep_on_disk(dispatcher: Any, key: str) -> None:
-    with contextlib.suppress(ImportError):  # the kernel's own cache tells the user
-        from regretlab.jit.method_cache import MethodCache
-
-        digest = fingerprint(key, compiler_digest())
-        dispatcher._cache = MethodCache(cache_folder(), digest, dispatcher.py_func)

@@ -14,6 +14,7 @@ from numba.core.typed_passes import NativeLowering
 
 from regretlab.jit import registries
 from regretlab.jit.inlining import Pipeline, lowering_pass
+from regretlab.jit.libraries import environments_of
 from regretlab.jit.lowering import EntryLower
 
 _REPLACED = ("NRT_MemInfo_alloc_aligned", "NRT_incref", "NRT_decref")
@@ -145,4 +146,7 @@ class KernelPipeline(Pipeline):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        result = super().compile_extra(function)
+        for environment in environments_of(result.library._final_module):
+            result.codegen.set_env(environment.env_name, environment)
+        return result

@@ -18,7 +18,9 @@ from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.extending import lower_builtin, register_model
 
+from regretlab.jit.keeping import KeptOnDisk
 from regretlab.jit.libraries import RawLibrary
+from regretlab.jit.shortcuts import SkippingManager
 
 
 class RaisesRarely(Lower):
@@ -47,10 +49,12 @@ def new_token() -> Any:
 class Pipeline(Compiler):
     replaced: ClassVar[dict[type, type]] = {NativeLowering: lowering_pass(RaisesRarely)}
     """What runs in place of some of Numba's passes."""
+    manager: ClassVar[type] = SkippingManager
 
     def define_pipelines(self) -> list[Any]:
-        manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        manager.passes = [(self.replaced.get(step, step), text) for step, text in manager.passes]
+        usual = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager = self.manager(usual.pipeline_name)
+        manager.passes = [(self.replaced.get(step, step), text) for step, text in usual.passes]
         manager.finalize()
         return [manager]
 
@@ -66,9 +70,14 @@ class InlineOnly(Pipeline):
         return result._replace(entry_point=token)
 
 
-def inlined(function: Any, pipeline: type = InlineOnly, boundscheck: bool = False) -> Any:
-    """A dispatcher that only compiled code can call. As a decorator, it has Numba's semantics."""
-    return numba.jit(
+def inlined(
+    function: Any, pipeline: type = InlineOnly, boundscheck: bool = False, digest: str | None = None
+) -> Any:
+    """A dispatcher that only compiled code can call. As a decorator, it has Numba's semantics.
+
+    What it compiles is kept on disk under the function's digest, which the caller may know already.
+    """
+    dispatcher = numba.jit(
         pipeline_class=pipeline,
         error_model="numpy",
         forceinline=True,
@@ -76,6 +85,9 @@ def inlined(function: Any, pipeline: type = InlineOnly, boundscheck: bool = Fals
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
     )(function)
+    identity = (digest or function, pipeline.__name__, boundscheck)
+    dispatcher._cache = KeptOnDisk(dispatcher, identity)
+    return dispatcher
 
 
 def call(context: Any, builder: Any, function: Any, kinds: Sequence[Any], args: Any) -> Any:

@@ -12,6 +12,9 @@ from regretlab.jit import reach
 from regretlab.jit.layout import Layout, layouts_in, slots_in
 from regretlab.jit.sizes import without_sizes
 
+_USUAL_ROOM = 32
+"""Any number of lanes up to this shares one compilation."""
+
 
 def _positions_in(layout: Layout) -> tuple[Any, ...]:
     layouts = layouts_in(layout)
@@ -23,33 +26,36 @@ def _positions_in(layout: Layout) -> tuple[Any, ...]:
 class ObjectType(types.Type):
     """One replicate's object. Its `layout` has no sizes: see `sizes.py`.
 
+    If it `is_alone`, with no other lane beside it, then its arrays are contiguous.
     Its value is the address of that replicate's first slot, and that of its section of sizes.
     Numba keeps one type to a name, so the name covers the `positions` of any user's code in it.
     """
 
-    def __init__(self, layout: Layout, lanes: int) -> None:
-        self.layout, self.lanes, self.positions = layout, lanes, _positions_in(layout)
-        super().__init__(f"{layout.cls.__name__}.{fingerprint(layout, lanes, self.positions)}")
+    def __init__(self, layout: Layout, is_alone: bool) -> None:
+        self.layout, self.is_alone, self.positions = layout, is_alone, _positions_in(layout)
+        super().__init__(f"{layout.cls.__name__}.{fingerprint(layout, is_alone, self.positions)}")
 
 
 class LanesType(ObjectType):
     """All the replicates that run side by side. Indexing gives an `item`.
 
     A loop over them settles the `movable` slots as it ends, so the sizes of those count here.
+    It has `room` for the errors of so many lanes.
     """
 
     def __init__(self, layout: Layout, lanes: int) -> None:
-        super().__init__(without_sizes(layout), lanes)
-        self.item = ObjectType(self.layout, lanes)
+        super().__init__(without_sizes(layout), lanes == 1)
+        self.item = ObjectType(self.layout, self.is_alone)
+        self.room = max(lanes, _USUAL_ROOM)
         self.movable = [slot for slot in slots_in(layout) if slot.is_followed]
-        self.name += f"[{fingerprint(self.movable)[:12]}]"
+        self.name += f"[{fingerprint(self.movable, self.room)[:12]}]"
 
 
 class CopyingType(ObjectType):
     """An object that gives a copy of each array that is read from it."""
 
     def __init__(self, original: ObjectType) -> None:
-        super().__init__(original.layout, original.lanes)
+        super().__init__(original.layout, original.is_alone)
         self.name += ".copying"
 
 

@@ -9,6 +9,13 @@ from typing import Any
 
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
+from numba.core.environment import lookup_environment
+
+
+def environments_of(module: Any) -> list[Any]:
+    """The Python objects that Numba's own functions need, as for the text of an exception."""
+    found = (lookup_environment(one.name) for one in module.global_variables)
+    return [one for one in found if one is not None and one.can_cache()]
 
 
 class RawLibrary(JITCodeLibrary):

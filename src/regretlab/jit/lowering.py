@@ -15,8 +15,9 @@ from numba.core import callconv, cgutils, ir, types
 from regretlab.jit.arithmetic import is_number
 from regretlab.jit.deferring import PendingErrors, calls_in_lane_loops
 from regretlab.jit.inlining import RaisesRarely
-from regretlab.jit.kinds import LanesType, base_of
+from regretlab.jit.kinds import LanesType, base_of, sizes_of
 from regretlab.jit.references import SLOT_BYTES, Replicate
+from regretlab.jit.sizes import lanes_in
 
 _LINE_BITS = 18
 _status = llvm.IntType(32)
@@ -35,11 +36,14 @@ class OwnLower(RaisesRarely):
         for kind, value in zip(self.fndesc.argtypes, self.fnargs, strict=True):
             if isinstance(kind, LanesType):
                 self.lanes, self.first_lane = kind, base_of(self.builder, value)
-        if self.lanes and self.lanes.layout.positions and self.lanes.lanes > 1:
+                self.lane_count = lanes_in(
+                    self.builder, sizes_of(self.builder, value), kind.is_alone
+                )
+        if self.lanes and self.lanes.layout.positions and not self.lanes.is_alone:
             self.deferred, exits = calls_in_lane_loops(self.func_ir, self.fndesc.typemap)
             self.after_lane_loops = {id(self.blocks[label].body[0]) for label in exits}
             cause = callconv.excinfo_ptr_t
-            self.pending = PendingErrors(self.builder, self.lanes.lanes, _status, cause)
+            self.pending = PendingErrors(self.builder, self.lanes.room, _status, cause)
 
     def lower_inst(self, statement: Any) -> None:
         builder = self.builder
@@ -102,9 +106,10 @@ class OwnLower(RaisesRarely):
 
     def settle(self) -> None:
         if movable := self.lanes and self.lanes.movable:
-            with cgutils.for_range(self.builder, cgutils.intp_t(self.lanes.lanes)) as lane:
+            with cgutils.for_range(self.builder, self.lane_count) as lane:
                 base = self.builder.gep(self.first_lane, [lane.index])
-                Replicate(self.context, self.builder, base, self.lanes.lanes).settle(movable)
+                lanes = (self.lane_count, self.lanes.is_alone)
+                Replicate(self.context, self.builder, base, *lanes).settle(movable)
 
     def placed(self, builder: Any, status: Any) -> Any:
         """The status, with the current line if that is the first of a user's that it passes."""
@@ -150,7 +155,7 @@ class EntryLower(OwnLower):
         )
         number, line = builder.ashr(status, _status(_LINE_BITS)), _status(2**_LINE_BITS - 1)
         for file in files:
-            with builder.if_then(builder.icmp_signed("==", number, _status(_number_of(file)))):
+            with builder.if_then(builder.icmp_signed("==", number, _status(number_of(file)))):
                 text = self.context.insert_const_string(self.module, file)
                 builder.call(locate, [text, builder.and_(status, line)])
         python.gil_release(gil)
@@ -160,10 +165,11 @@ class EntryLower(OwnLower):
 
 class UsersLower(OwnLower):
     def placed(self, builder: Any, status: Any) -> Any:
-        here = _status(_number_of(self.loc.filename) << _LINE_BITS | self.loc.line)
+        here = _status(number_of(self.loc.filename) << _LINE_BITS | self.loc.line)
         has_no_place = builder.icmp_signed("==", status, callconv.RETCODE_USEREXC)
         return builder.select(has_no_place, here, status)
 
 
-def _number_of(file: str) -> int:
+def number_of(file: str) -> int:
+    """What stands for a user's file in a status, in this process."""
     return _file_numbers.setdefault(file, len(_file_numbers) + 1)

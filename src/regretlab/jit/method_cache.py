@@ -1,8 +1,8 @@
 # mypy: disable-error-code="attr-defined"
-"""Keeps regretlab's own functions on disk as LLVM's code, ready to be inlined into a kernel.
+"""Keeps each inlined function on disk as LLVM's code, so that Numba sees it only once.
 
-They are the same in most kernels, and nearly all the work of compiling one. A user's code is never
-kept here: a call that may reach it stays open, and is bound when the caller is loaded.
+That is nearly all the work of compiling a kernel. A call that depends on the function's arguments,
+such as a game's call of its learner, stays open and is bound when the function is loaded.
 """
 
 import contextlib
@@ -16,10 +16,12 @@ from numba.core import compiler, funcdesc, typing
 
 from regretlab.jit.inlining import new_token
 from regretlab.jit.kernel_cache import KernelCache, read_intact, write_whole
-from regretlab.jit.libraries import RawLibrary
+from regretlab.jit.libraries import RawLibrary, environments_of
 from regretlab.jit.survey import Answers, Particular, Survey, answers_behind
 
 _OPEN_CALL = "regretlab.open."
+_OF_ONE_PROCESS = ("numba.dynamic.globals", ".numba.unresolved")
+"""Globals that hold an address, or the name of a function in a recursion."""
 
 
 class _Kept(NamedTuple):
@@ -29,6 +31,7 @@ class _Kept(NamedTuple):
     returned: Any
     symbol: str
     bitcode: bytes
+    environments: list[Any]
 
 
 def _short_hash(*things: Any) -> str:
@@ -41,11 +44,21 @@ class MethodCache(KernelCache):
     def __init__(self, folder: Path, digest: str, function: Any) -> None:
         super().__init__(folder / "methods", digest)
         self.function = function
+        self.loading: set[Any] = set()
 
     def _survey(self, signature: Any, context: Any) -> Survey:
         return Survey(self.function, signature, context.typing_context)
 
     def _load(self, signature: Any, context: Any) -> Any:
+        if signature in self.loading:  # open calls from different games can form a ring
+            return None
+        self.loading.add(signature)
+        try:
+            return self._first_that_fits(signature, context)
+        finally:
+            self.loading.remove(signature)
+
+    def _first_that_fits(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(Particular, OSError):
             folder = self._place(self._survey(signature, context).arguments, context)
             for payload in filter(None, map(read_intact, sorted(folder.glob("*.nbc")))):
@@ -64,14 +77,14 @@ class MethodCache(KernelCache):
         folder = self._place(survey.arguments, result.target_context)
         name = _short_hash(folder.name, answers)
         module = _with_open_calls(result.library, survey.callees)
-        if any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables):
-            return  # it holds addresses that mean nothing to another process
+        if any(one.name.startswith(_OF_ONE_PROCESS) for one in module.global_variables):
+            return
         # Numba tells functions of one name apart by a count, which starts anew in each process.
         for function in module.functions:
             if function.name.startswith("_Z") and not function.is_declaration:
                 function.name += f".{name}"
         symbol = f"{result.fndesc.mangled_name}.{name}"
-        kept = _Kept(answers, returned, symbol, module.as_bitcode())
+        kept = _Kept(answers, returned, symbol, module.as_bitcode(), environments_of(module))
         write_whole(folder / f"{name}.nbc", pickle.dumps(kept))
 
 
@@ -106,4 +119,5 @@ def _bound(kept: _Kept, survey: Survey, signature: Any, context: Any) -> Any:
         lifted=(),
         fndesc=description,
         library=RawLibrary.holding(module, context.codegen(), libraries),
+        referenced_envs=kept.environments,  # which Numba finds by name while they live
     )

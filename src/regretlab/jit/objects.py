@@ -33,7 +33,8 @@ from regretlab.jit.inlining import call, method_type
 from regretlab.jit.kinds import CopyingType, LanesType, ObjectType, base_of, sizes_of
 from regretlab.jit.layout import GENERATORS, ONLY_FROM_RNG, Layout, Slot, flag_of
 from regretlab.jit.references import Replicate, array_type, number_type
-from regretlab.jit.sizes import Place, first_word, table_of, words_of
+from regretlab.jit.refusals import assignment_in
+from regretlab.jit.sizes import Place, first_word, lanes_in, table_of, words_of
 
 
 @functools.cache
@@ -43,11 +44,11 @@ def member(owner: ObjectType, name: str) -> Any:
     if name in layout.refused:
         raise TypingError(f"self.{name} {layout.refused[name]}")
     if isinstance(field, Layout):
-        return ObjectType(field, owner.lanes)
+        return ObjectType(field, owner.is_alone)
     if isinstance(field, Slot):
         if not field.shape:
             return integers.wide if field.form == "huge" else number_type(field)
-        array = array_type(field, owner.lanes)
+        array = array_type(field, owner.is_alone)
         if isinstance(owner, CopyingType):
             return array.copy(layout="C")
         return array if field.form == "plain" else SequenceType(array, field.form)
@@ -69,7 +70,7 @@ def member(owner: ObjectType, name: str) -> Any:
 
 
 def placement(owner: ObjectType, name: str) -> Any:
-    """All that `_get` and `_set` read of the layout, apart from the attribute's type."""
+    """All that compiling reads of the layout to use an attribute, apart from its type."""
     layout, field = owner.layout, owner.layout.fields.get(name)
     if isinstance(member(owner, name), types.Dispatcher | types.BoundFunction):
         return None
@@ -78,7 +79,8 @@ def placement(owner: ObjectType, name: str) -> Any:
     flag = None
     if flag_of(name) in layout.fields:
         flag = layout.cls.__name__, first_word(layout, flag_of(name))
-    return field if isinstance(field, Slot) else None, first_word(layout, name), flag
+    slot = field if isinstance(field, Slot) else None
+    return slot, first_word(layout, name), flag, assignment_in(layout.cls)
 
 
 @infer_getattr
@@ -87,6 +89,11 @@ class _Attributes(templates.AttributeTemplate):
 
     def generic_resolve(self, owner: ObjectType, name: str) -> Any:
         return member(owner, name)
+
+
+def _replicate(context: Any, builder: Any, owner: ObjectType, this: Any) -> Replicate:
+    lanes = lanes_in(builder, sizes_of(builder, this), owner.is_alone)
+    return Replicate(context, builder, base_of(builder, this), lanes, owner.is_alone)
 
 
 @lower_getattr_generic(ObjectType)
@@ -101,7 +108,7 @@ def _get(context: Any, builder: Any, owner: ObjectType, this: Any, name: str) ->
     if not isinstance(field, Slot):
         [distance] = words_of(builder, sizes, owner.layout, name)
         return cgutils.pack_struct(builder, [base, builder.gep(sizes, [distance], inbounds=True)])
-    replicate = Replicate(context, builder, base, owner.lanes)
+    replicate = _replicate(context, builder, owner, this)
     place = Place.read(builder, sizes, owner.layout, name)
     if flag_of(name) in owner.layout.fields:
         flag = Place.read(builder, sizes, owner.layout, flag_of(name))
@@ -112,7 +119,7 @@ def _get(context: Any, builder: Any, owner: ObjectType, this: Any, name: str) ->
         with cgutils.if_unlikely(builder, is_unset):
             context.call_conv.return_user_exc(builder, AttributeError, (problem,))
     if field.shape and isinstance(owner, CopyingType):
-        original = array_type(field, owner.lanes)
+        original = array_type(field, owner.is_alone)
         return call(context, builder, copy_of, [original], [replicate.view(place)])
     if field.shape:
         return replicate.get(place, name)
@@ -133,7 +140,7 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
     slot, sizes = owner.layout.fields.get(name), sizes_of(builder, this)
     if not isinstance(slot, Slot):
         raise TypingError(f"give self.{name} its first value in __init__")
-    replicate = Replicate(context, builder, base_of(builder, this), owner.lanes)
+    replicate = _replicate(context, builder, owner, this)
     place = Place.read(builder, sizes, owner.layout, name)
     if flag_of(name) in owner.layout.fields:
         flag = Place.read(builder, sizes, owner.layout, flag_of(name))
@@ -155,7 +162,7 @@ def lanes_reader(layout: Layout, lanes: int) -> Any:
     @intrinsic
     def as_lanes(_: Any, slots: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            words = cgutils.create_constant_array(cgutils.intp_t, table_of(layout))
+            words = cgutils.create_constant_array(cgutils.intp_t, table_of(layout, lanes))
             table = cgutils.global_constant(builder.module, "sizes", words)
             base = context.make_array(slots)(context, builder, args[0]).data
             sizes = builder.bitcast(table, cgutils.intp_t.as_pointer())

@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 from numba.core.errors import NumbaWarning
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes
@@ -53,6 +53,7 @@ class OwnPipeline(InlineOnly):
 
 class UsersPipeline(InlineOnly):
     by_user = True
+    manager = PassManager  # a user's code may need any pass
     replaced = {NopythonTypeInference: _Infer, NativeLowering: lowering_pass(UsersLower)}
 
     def define_pipelines(self) -> list[Any]:

@@ -28,8 +28,8 @@ def number_type(slot: Slot) -> Any:
     return types.boolean if slot.boolean else getattr(types, slot.dtype)
 
 
-def array_type(slot: Slot, lanes: int) -> Any:
-    is_contiguous = lanes == 1 and not (slot.boolean or slot.movable)
+def array_type(slot: Slot, is_alone: bool) -> Any:
+    is_contiguous = is_alone and not (slot.boolean or slot.movable)
     return types.Array(number_type(slot), len(slot.shape), "C" if is_contiguous else "A")
 
 
@@ -42,12 +42,12 @@ def _fill(target: Any, source: Any) -> None:
 class Replicate:
     """Emits the code that reaches one replicate's slots, which start at `base`."""
 
-    def __init__(self, context: Any, builder: Any, base: Any, lanes: int) -> None:
+    def __init__(self, context: Any, builder: Any, base: Any, lanes: Any, is_alone: bool) -> None:
         self.context, self.builder, self.base, self.lanes = context, builder, base, lanes
-        self.step = SLOT_BYTES * lanes
+        self.is_alone, self.step = is_alone, builder.mul(lanes, _word(SLOT_BYTES))
 
     def pointer(self, offset: Any, kind: Any) -> Any:
-        distance = self.builder.mul(offset, _word(self.lanes))
+        distance = self.builder.mul(offset, self.lanes)
         address = self.builder.gep(self.base, [distance], inbounds=True)
         return self.builder.bitcast(address, self.context.get_data_type(kind).as_pointer())
 
@@ -61,11 +61,11 @@ class Replicate:
         problem = f"self.{name} overlaps another attribute's array: assign a .copy() to it"
         self._raise_if(self._is_tangled(place), problem)
         array = self._current(place)
-        self.context.nrt.incref(self.builder, array_type(place.slot, self.lanes), array)
+        self.context.nrt.incref(self.builder, array_type(place.slot, self.is_alone), array)
         return array
 
     def bind(self, place: Place, name: str, value: Any) -> None:
-        builder, kind = self.builder, array_type(place.slot, self.lanes)
+        builder, kind = self.builder, array_type(place.slot, self.is_alone)
         array = self.context.make_array(kind)(self.context, builder, value)
         problem = f"self.{name} changes shape"
         for axis, length in enumerate(place.shape):
@@ -86,7 +86,7 @@ class Replicate:
         """Leaves the slots as `flatten` would write them."""
         context, builder = self.context, self.builder
         places = list(map(Place.fixed, movable))
-        kinds = [array_type(slot, self.lanes) for slot in movable]
+        kinds = [array_type(slot, self.is_alone) for slot in movable]
         arrays = list(map(self._current, places))
         links = self._links(places, arrays)
         # All are read before any is written, since after a swap each lies in the other's place.
@@ -109,11 +109,11 @@ class Replicate:
         """For each array, how far away the slots are of the first array that it shares."""
         context, builder = self.context, self.builder
         start = builder.ptrtoint(self.base, _word)
-        fixed = (start, builder.add(start, _word(movable[0].slot.offset * self.step)))
+        fixed = (start, builder.add(start, builder.mul(movable[0].offset, self.step)))
         earlier: list[tuple[Place, Any, Any, Any]] = []
         links = []
         for place, value in zip(movable, arrays, strict=True):
-            kind = array_type(place.slot, self.lanes)
+            kind = array_type(place.slot, self.is_alone)
             array = context.make_array(kind)(context, builder, value)
             span, data = extents(context, builder, kind, value), builder.ptrtoint(array.data, _word)
             words = [data, *cgutils.unpack_tuple(builder, array.strides)]
@@ -124,7 +124,7 @@ class Replicate:
                     is_same = self._all_equal(words, other_words)
                 shared = builder.select(is_same, other_target, _word(TANGLED))
                 target = builder.select(overlap(builder, span, other_span), shared, target)
-            offset = builder.sdiv(builder.sub(data, start), _word(self.step))
+            offset = builder.sdiv(builder.sub(data, start), self.step)
             is_block = self._all_equal(words[1:], self._strides(place))
             shared = builder.select(is_block, offset, _word(TANGLED))
             target = builder.select(overlap(builder, span, fixed), shared, target)
@@ -140,7 +140,7 @@ class Replicate:
         """A borrowed reference to the array that a movable attribute is bound to."""
         builder, own = self.builder, self._own(place)
         link = builder.select(self._is_tangled(place), _word(0), self._load(place, _LINK))
-        linked = builder.add(builder.ptrtoint(own, _word), builder.mul(link, _word(self.step)))
+        linked = builder.add(builder.ptrtoint(own, _word), builder.mul(link, self.step))
         is_settled = cgutils.is_null(builder, self._load(place, _DATA))
         data = builder.select(is_settled, linked, self._load(place, _DATA))
         strides = [
@@ -156,7 +156,7 @@ class Replicate:
 
     def _strides(self, place: Place) -> list[Any]:
         axes = range(len(place.shape))
-        return [self._product([_word(self.step), *place.shape[axis + 1 :]]) for axis in axes]
+        return [self._product([self.step, *place.shape[axis + 1 :]]) for axis in axes]
 
     def _product(self, factors: list[Any]) -> Any:
         return functools.reduce(self.builder.mul, factors)
@@ -170,7 +170,7 @@ class Replicate:
         return self.pointer(self.builder.add(end, _word(word)), types.int64)
 
     def _array(self, place: Place, data: Any, strides: list[Any], owner: Any = None) -> Any:
-        array = self.context.make_array(array_type(place.slot, self.lanes))(
+        array = self.context.make_array(array_type(place.slot, self.is_alone))(
             self.context, self.builder
         )
         itemsize = 1 if place.slot.boolean else SLOT_BYTES

@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import Iterator
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, Literal
 
 from numba.core import ir, types
 from numba.core.errors import TypingError
@@ -184,6 +184,13 @@ def _truncation(state: Any, store: Any) -> str | None:
     return None
 
 
+def assignment_in(cls: type) -> Literal["binds", "copies", "unknown"]:
+    """What `self.name = array` does in this class."""
+    if getattr(cls, "assignment_copies", False):
+        return "copies"
+    return "binds" if cls.__setattr__ is object.__setattr__ else "unknown"
+
+
 def _attribute_problem(state: Any, store: Any) -> str | None:
     owner, value = state.typemap[store.target.name], state.typemap[store.value.name]
     if not isinstance(owner, ObjectType):
@@ -196,8 +203,8 @@ def _attribute_problem(state: Any, store: Any) -> str | None:
         return f"give {name} its first value in __init__"
     if not isinstance(slot, Slot):
         return f"{name} is an object or a function, which only __init__ can set"
-    copies = getattr(owner.layout.cls, "assignment_copies", False)
-    if owner.layout.cls.__setattr__ is not object.__setattr__ and not copies:
+    copies = assignment_in(owner.layout.cls) == "copies"
+    if assignment_in(owner.layout.cls) == "unknown":
         return f"{owner.layout.cls.__name__} has a __setattr__ of its own"
     if slot.form == "huge":
         return f"{name} began as a whole number of more than 64 bits: make it a float"

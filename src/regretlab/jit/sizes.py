@@ -26,17 +26,18 @@ def _width(field: Any) -> int:
     return 1 + len(field.shape) if isinstance(field, Slot) else int(isinstance(field, Layout))
 
 
-def table_of(layout: Layout) -> list[int]:
-    """A section for each object, with words for each attribute in turn.
+def table_of(layout: Layout, lanes: int) -> list[int]:
+    """A section for each object, with the number of lanes and then words for each attribute.
 
     A slot has its offset and then its shape. An object has the distance to its own section.
     """
     layouts, starts, length = layouts_in(layout), {}, 0
     for one in layouts:
         starts[id(one.fields)] = length
-        length += sum(map(_width, one.fields.values()))
+        length += 1 + sum(map(_width, one.fields.values()))
     table = []
     for one in layouts:
+        table.append(lanes)
         for field in one.fields.values():
             if isinstance(field, Slot):
                 table += [field.offset, *field.shape]
@@ -45,9 +46,14 @@ def table_of(layout: Layout) -> list[int]:
     return table
 
 
+def lanes_in(builder: Any, section: Any, is_alone: bool) -> Any:
+    """Emits the reading of how many replicates lie side by side."""
+    return _word(1) if is_alone else builder.load(section)
+
+
 def first_word(layout: Layout, name: str) -> int:
     """Where an attribute's words begin in its object's section."""
-    return sum(map(_width, list(layout.fields.values())[: list(layout.fields).index(name)]))
+    return 1 + sum(map(_width, list(layout.fields.values())[: list(layout.fields).index(name)]))
 
 
 def words_of(builder: Any, section: Any, layout: Layout, name: str) -> list[Any]:

@@ -6,19 +6,22 @@ learner that reaches. So its code serves any game that gives the same answers, o
 bound to that game's methods. Whatever this module does not recognise makes a function `Particular`.
 """
 
-import functools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from numba.core import ir, ir_utils, types
 
-from regretlab.core.fingerprint import fingerprint
+from regretlab.core.fingerprint import fingerprint, names_in
 from regretlab.jit import objects
 from regretlab.jit.inlining import Method, overload_of
+from regretlab.jit.integers import WideType
 from regretlab.jit.kinds import LanesType, ObjectType
 from regretlab.jit.streams import StreamsType
 
-_SIMPLE = (types.Number, types.Boolean, types.NoneType, types.NumPyRandomGeneratorType, StreamsType)
+_SIMPLE: tuple[type, ...] = (types.Number, types.Boolean, types.NoneType, WideType)
+_SIMPLE += (types.NumPyRandomGeneratorType, StreamsType)
+_LEAVE_NO_TRACE = {"isinstance", "hasattr"}
+"""Numba puts their results in place of these calls."""
 
 
 class Particular(Exception):
@@ -46,9 +49,10 @@ class _Opaque(NamedTuple):
 
 
 def _traits(kind: Any) -> tuple[Any, ...]:
+    traits = type(kind).__name__, getattr(kind, "is_alone", None)
     if isinstance(kind, LanesType):
-        return "lanes", kind.lanes, bool(kind.layout.positions), fingerprint(kind.movable)
-    return type(kind).__name__, getattr(kind, "lanes", None)
+        return *traits, kind.room, bool(kind.layout.positions), fingerprint(kind.movable)
+    return traits
 
 
 class Survey:
@@ -111,11 +115,16 @@ class _Helper:
 
     names: tuple[str, ...]
 
-    def put_to(self, survey: Survey) -> Any:
-        function, (first, *others) = survey.function, self.names
+    def found_by(self, function: Any) -> Any:
+        first, *others = self.names
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        value = cells[first].cell_contents if first in cells else function.__globals__[first]
-        return survey.described(types.Dispatcher(functools.reduce(getattr, others, value)))
+        value = cells[first].cell_contents if first in cells else function.__globals__.get(first)
+        for name in others:
+            value = getattr(value, name, None)
+        return value
+
+    def put_to(self, survey: Survey) -> Any:
+        return survey.described(types.Dispatcher(self.found_by(survey.function)))
 
 
 @dataclass(frozen=True)
@@ -143,6 +152,8 @@ def answers_behind(compiled: Any, survey: Survey) -> Answers:
     """All that went into this result of Numba's. The survey's `callees` are then its open calls."""
     if not survey.met:
         return {}
+    if _LEAVE_NO_TRACE & {*names_in(survey.function.__code__)["global"]}:
+        raise Particular
     reader, blocks = _Reader(compiled.type_annotation, survey), compiled.type_annotation.blocks
     for label in ir_utils.find_topo_order(blocks):
         for statement in blocks[label].body:
@@ -180,7 +191,7 @@ class _Reader:
         if isinstance(source, ir.Global | ir.FreeVar):
             self.name(statement.target, (source.name,))
         elif operation == "getattr" and isinstance(self.kind(source.value), types.Module):
-            self.name(statement.target, (*self.names.get(source.value.name, ("?",)), source.attr))
+            self.name(statement.target, (*self.names.get(source.value.name, ("",)), source.attr))
         elif any(_is_opaque(self.kind(one)) for one in statement.list_vars()):
             self.read_opaque(statement, source, operation)
 
@@ -206,12 +217,13 @@ class _Reader:
 
     def name(self, variable: Any, names: tuple[str, ...]) -> None:
         self.names[variable.name], kind = names, self.kind(variable)
-        if isinstance(kind, types.Dispatcher):
-            code = self.survey.function.__code__
-            is_written = names[0] in (*code.co_names, *code.co_freevars)
-            if is_written and self.survey.kind(self.ask(_Helper(names))) != kind:
-                raise Particular
-            (self.helpers if is_written else self.stand_ins).add(kind)
+        if not isinstance(kind, types.Dispatcher):
+            return
+        if _Helper(names).found_by(self.survey.function) is kind.dispatcher:
+            self.ask(_Helper(names))
+            self.helpers.add(kind)
+        else:
+            self.stand_ins.add(kind)
 
     def call(self, call: Any) -> None:
         callee, signature = self.kind(call.func), self.calltypes[call]
