@@ -26,6 +26,11 @@ def is_compiled() -> bool:
     return False
 
 
+def reusing(spare: Array) -> Array:
+    """An array like `spare` to write into. In compiled code it is `spare` itself."""
+    return np.empty(len(spare))
+
+
 def as_point(returned: Any, d: int, method: Any) -> Array:
     """What a method has returned, as a vector."""
     try:

@@ -16,6 +16,11 @@ def _is_compiled() -> bool:
     return True
 
 
+@inlined
+def _reusing(spare: Any) -> Any:
+    return spare
+
+
 def _as_sequence(returned: Any) -> Any:
     """Only its overload runs."""
 
@@ -61,6 +66,7 @@ def _rarely(_: Any) -> Any:
 STAND_INS = {
     hints.rarely: _rarely,
     handover.is_compiled: _is_compiled,
+    handover.reusing: _reusing,
     handover.as_point: _as_point,
     handover.as_pair: _as_pair,
     handover.require_written: _require_written,

@@ -2,6 +2,7 @@
 """Types each operation as what will really run: its stand-in, or Numba's own on plain numbers."""
 
 import contextlib
+import functools
 import operator
 from typing import Any
 
@@ -14,6 +15,9 @@ from regretlab.jit.arrays import SequenceType, of_collection, treats_sequence_as
 from regretlab.jit.inlining import Method
 from regretlab.jit.integers import wide
 from regretlab.jit.messages import KEEP_STATE, NOT_BOOLEAN, NOT_WHOLE
+
+_OPERATORS = "add sub mul truediv floordiv mod iadd isub imul itruediv neg lt le eq ne ge gt"
+_ON_NUMBERS = {range, bool, *(getattr(operator, name) for name in _OPERATORS.split())}
 
 
 def function_of(kind: Any) -> Any:
@@ -34,6 +38,21 @@ def takes_anything(callee: Any) -> bool:
     """Whether it is compiled from Python for each type of argument, wide numbers included."""
     is_method = isinstance(callee, Method) and not sampling.is_generator(callee.this)
     return is_method or isinstance(callee, types.Dispatcher)
+
+
+def _is_basic(function: Any, kinds: Any) -> bool:
+    """Whether Numba writes this operation out itself, the same way in whichever function."""
+    if function in (operator.getitem, len) and kinds and isinstance(kinds[0], types.Array):
+        kinds = [one.dtype if isinstance(one, types.UniTuple) else one for one in kinds[1:]]
+    elif function not in _ON_NUMBERS:
+        return False
+    return all(isinstance(one, types.Integer | types.Float | types.Boolean) for one in kinds)
+
+
+@functools.cache
+def _basic_signature(context: Any, callee: Any, kinds: tuple[Any, ...]) -> Any:
+    """Numba would try each of an operator's dozens of meanings, every time."""
+    return context.resolve_function_type(callee, kinds, {})
 
 
 def _check_in_place(function: Any, array: Any, operand: Any) -> None:
@@ -88,6 +107,8 @@ class Inference:
             return types.Dispatcher(chosen.function).get_call_type(self.context, chosen.kinds, {})
         given = dict(enumerate(args)) | keywords
         kinds = {key: plain(kind) for key, kind in given.items()}
+        if kinds == given and not keywords and _is_basic(function, args):
+            return _basic_signature(self.context, callee, tuple(args))
         if kinds == given or takes_anything(callee):
             return self.context.resolve_function_type(callee, args, keywords)
         has_sequence = any(isinstance(kind, SequenceType) for kind in given.values())

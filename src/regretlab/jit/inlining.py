@@ -12,18 +12,18 @@ import numba
 from numba.core import ir, types
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
-from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.extending import lower_builtin, register_model
 
+from regretlab.jit.brevity import BriefLower
 from regretlab.jit.keeping import KeptOnDisk
 from regretlab.jit.libraries import RawLibrary
 from regretlab.jit.shortcuts import SkippingManager
 
 
-class RaisesRarely(Lower):
+class RaisesRarely(BriefLower):
     """LLVM takes a check to fail half the time, and then finds what follows not worth SIMD."""
 
     def lower_inst(self, statement: Any) -> None:
@@ -65,6 +65,7 @@ class InlineOnly(Pipeline):
         self.state.library = RawLibrary(context.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         result = super().compile_extra(function)
+        result.library.finalize()
         token = new_token()
         context.insert_user_function(token, result.fndesc, [result.library])
         return result._replace(entry_point=token)

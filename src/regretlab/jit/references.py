@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from numba.core import cgutils, types
-from numba.np.arrayobj import populate_array
 
 from regretlab.jit.arrays import OVERWRITE, copy_of, extents, overlap
+from regretlab.jit.brevity import struct_of
 from regretlab.jit.inlining import call, inlined
 from regretlab.jit.layout import TANGLED, Slot
 from regretlab.jit.sizes import Place
@@ -170,12 +170,19 @@ class Replicate:
         return self.pointer(self.builder.add(end, _word(word)), types.int64)
 
     def _array(self, place: Place, data: Any, strides: list[Any], owner: Any = None) -> Any:
-        array = self.context.make_array(array_type(place.slot, self.is_alone))(
-            self.context, self.builder
+        return struct_of(
+            self.context,
+            self.builder,
+            array_type(place.slot, self.is_alone),
+            data=data,
+            shape=place.shape,
+            strides=strides,
+            nitems=functools.reduce(
+                functools.partial(self.builder.mul, flags=["nsw"]), place.shape
+            ),
+            itemsize=_word(1 if place.slot.boolean else SLOT_BYTES),
+            meminfo=owner,
         )
-        itemsize = 1 if place.slot.boolean else SLOT_BYTES
-        populate_array(array, data, place.shape, strides, itemsize, meminfo=owner)
-        return array._getvalue()
 
     def _load(self, place: Place, word: int) -> Any:
         return self.builder.load(self._after(place, word))

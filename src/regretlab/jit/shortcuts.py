@@ -47,6 +47,8 @@ _IS_NEEDED = {
 
 
 class SkippingManager(PassManager):
+    _ENFORCING = False  # or it would find all variables' lifetimes again after each pass
+
     def _runPass(self, index: int, step: Any, state: Any) -> None:  # noqa: N802
         is_needed = _IS_NEEDED.get(type(step))
         if is_needed is None or is_needed(state):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regretlab.core.handover import UNWRITTEN, is_compiled
+from regretlab.core.handover import UNWRITTEN, reusing
 from regretlab.core.types import Array
 from regretlab.core.vectors import assign
 from regretlab.jit.layout import may_keep_arrays
@@ -12,10 +12,6 @@ def _fresh(spare: Array) -> Array:
     return np.empty(len(spare))
 
 
-def _reused(spare: Array) -> Array:
-    return spare if is_compiled() else np.empty(len(spare))
-
-
 class Tray:
     """Hands one array at a time to the methods of `user`, and each behaves as a new one.
 
@@ -23,7 +19,7 @@ class Tray:
     """
 
     def __init__(self, user: object, d: int) -> None:
-        self.spare, self.next = np.zeros(d), _fresh if may_keep_arrays(user) else _reused
+        self.spare, self.next = np.zeros(d), _fresh if may_keep_arrays(user) else reusing
 
     def copy(self, array: Array) -> Array:
         copy = self.next(self.spare)
