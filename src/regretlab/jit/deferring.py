@@ -5,6 +5,7 @@ A lane that fails stops at once, and keeps its error. The first such error is ra
 
 from typing import Any
 
+from llvmlite import ir as llvm
 from numba.core import analysis, cgutils, ir, types
 
 from regretlab.jit.kinds import LanesType
@@ -44,30 +45,25 @@ class PendingErrors:
     """A status and its cause for each lane."""
 
     def __init__(self, builder: Any, lanes: int, status_type: Any, cause_type: Any) -> None:
-        self.lanes = lanes
-        self.statuses = cgutils.alloca_once(builder, status_type, size=lanes)
+        self.all_statuses = cgutils.alloca_once(builder, llvm.VectorType(status_type, lanes))
         self.causes = cgutils.alloca_once(builder, cause_type, size=lanes)
-        with builder.goto_entry_block():
-            for lane in range(lanes):
-                builder.store(status_type(0), builder.gep(self.statuses, [cgutils.intp_t(lane)]))
+        with builder.goto_entry_block():  # where they have just been set to zero
+            self.statuses = builder.bitcast(self.all_statuses, status_type.as_pointer())
 
     def keep(self, builder: Any, lane: Any, status: Any, cause: Any) -> None:
         builder.store(status, builder.gep(self.statuses, [lane], inbounds=True))
         builder.store(cause, builder.gep(self.causes, [lane], inbounds=True))
 
+    def failures(self, builder: Any) -> Any:
+        """A whole number with a bit for each lane, which is set if it has failed."""
+        statuses = builder.load(self.all_statuses)
+        have_failed = builder.icmp_unsigned("!=", statuses, statuses.type(None))
+        return builder.bitcast(have_failed, llvm.IntType(statuses.type.count))
+
     def any(self, builder: Any) -> Any:
-        combined = builder.load(self.statuses)
-        for lane in range(1, self.lanes):
-            status = builder.load(builder.gep(self.statuses, [cgutils.intp_t(lane)]))
-            combined = builder.or_(combined, status)
-        return cgutils.is_not_null(builder, combined)
+        return cgutils.is_not_null(builder, self.failures(builder))
 
     def first(self, builder: Any) -> tuple[Any, Any]:
-        first = cgutils.intp_t(0)
-        for lane in map(cgutils.intp_t, reversed(range(self.lanes))):
-            has_failed = cgutils.is_not_null(
-                builder, builder.load(builder.gep(self.statuses, [lane]))
-            )
-            first = builder.select(has_failed, lane, first)
+        first = builder.cttz(self.failures(builder), cgutils.true_bit)
         status, cause = (builder.gep(array, [first]) for array in (self.statuses, self.causes))
         return builder.load(status), builder.load(cause)

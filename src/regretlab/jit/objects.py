@@ -28,7 +28,6 @@ from regretlab.core.fingerprint import fingerprint
 from regretlab.jit import integers
 from regretlab.jit.arrays import SequenceType, copy_of
 from regretlab.jit.functions import compiled
-from regretlab.jit.handover import STAND_INS
 from regretlab.jit.homes import with_arrays_at_home
 from regretlab.jit.inlining import call, method_type
 from regretlab.jit.kinds import CopyingType, LanesType, ObjectType, base_of, sizes_of
@@ -54,7 +53,7 @@ def member(owner: ObjectType, name: str) -> Any:
             return array.copy(layout="C")
         return array if field.form == "plain" else SequenceType(array, field.form)
     if field is not None:
-        return types.Dispatcher(STAND_INS.get(field) or compiled(field))
+        return types.Dispatcher(compiled(field))
     value = inspect.getattr_static(layout.cls, name, None)
     if isinstance(value, FunctionType):
         function = compiled(value)

@@ -12,6 +12,10 @@ def _fresh(spare: Array) -> Array:
     return np.empty(len(spare))
 
 
+def _reused(spare: Array) -> Array:
+    return reusing(spare)
+
+
 class Tray:
     """Hands one array at a time to the methods of `user`, and each behaves as a new one.
 
@@ -19,7 +23,7 @@ class Tray:
     """
 
     def __init__(self, user: object, d: int) -> None:
-        self.spare, self.next = np.zeros(d), _fresh if may_keep_arrays(user) else reusing
+        self.spare, self.next = np.zeros(d), _fresh if may_keep_arrays(user) else _reused
 
     def copy(self, array: Array) -> Array:
         copy = self.next(self.spare)
