@@ -1,5 +1,5 @@
 # mypy: disable-error-code="attr-defined"
-"""Writes the commonest statements in fewer of LLVM's instructions than Numba does.
+"""Makes arrays and counts references in fewer of LLVM's instructions than Numba does.
 
 LLVM would make the same of both, but each instruction is built, printed and parsed on the way.
 """
@@ -7,10 +7,8 @@ LLVM would make the same of both, but each instruction is built, printed and par
 import functools
 from typing import Any
 
-from numba.core import cgutils, ir_utils, types
+from numba.core import types
 from numba.core.lowering import Lower
-
-_word = cgutils.intp_t
 
 
 def struct_of(context: Any, builder: Any, kind: Any, **fields: Any) -> Any:
@@ -54,25 +52,3 @@ class BriefLower(Lower):
     def delvar(self, name: str) -> None:
         if self.is_counted(self.typeof(name)):
             super().delvar(name)
-
-    def lower_expr(self, kind: Any, source: Any) -> Any:
-        if source.op == "getiter" and kind == types.range_iter64_type and self.counts_up(source):
-            return self.range_iterator(kind, self.loadvar(source.value.name))
-        return super().lower_expr(kind, source)
-
-    def counts_up(self, source: Any) -> bool:
-        """Whether it goes through a `range` that was given no step."""
-        call = ir_utils.guard(ir_utils.get_definition, self.func_ir, source.value)
-        if getattr(call, "op", None) != "call" or call.vararg or len(call.args) > 2:
-            return False
-        return getattr(self.typeof(call.func.name), "typing_key", None) is range
-
-    def range_iterator(self, kind: Any, numbers: Any) -> Any:
-        builder = self.builder
-        start, stop = cgutils.unpack_tuple(builder, numbers, 2)
-        distance = builder.sub(stop, start)
-        count = builder.select(builder.icmp_signed(">", distance, _word(0)), distance, _word(0))
-        cells = {name: cgutils.alloca_once(builder, _word) for name in ("iter", "count")}
-        builder.store(start, cells["iter"])
-        builder.store(count, cells["count"])
-        return struct_of(self.context, builder, kind, stop=stop, step=_word(1), **cells)
