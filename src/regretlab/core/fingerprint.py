@@ -32,6 +32,8 @@ _PLUMBING = {
     f"regretlab.core.{name}" for name in ("errors", "fingerprint", "options", "packages", "parts")
 }
 _READS_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
+_LOAD_GLOBAL, _NAMES_IN_ONE_OPERAND = dis.opmap["LOAD_GLOBAL"], 128
+_NOT_PLAIN = {dis.opmap["IMPORT_NAME"], dis.opmap["LOAD_NAME"]}
 
 
 class Memo(dict[Any, Any]):
@@ -86,6 +88,19 @@ def names_in(code: types.CodeType) -> dict[str, tuple[str, ...]]:
                 found["whole"] += _variables(step)[:-1] if by_name else _variables(step)
     found["whole"] += [name for name, alias in aliases if alias in found["whole"]]
     return {kind: tuple(dict.fromkeys(names)) for kind, names in found.items()}
+
+
+@functools.cache
+def _only_globals(code: types.CodeType) -> tuple[str, ...] | None:
+    """The globals of `names_in`, ten times sooner. None for code that takes more to understand."""
+    found = []
+    for inner in code_objects(code):
+        operations, operands = inner.co_code[::2], inner.co_code[1::2]
+        if len(inner.co_names) > _NAMES_IN_ONE_OPERAND or not _NOT_PLAIN.isdisjoint(operations):
+            return None
+        steps = zip(operations, operands, strict=True)
+        found += [inner.co_names[operand >> 1] for one, operand in steps if one == _LOAD_GLOBAL]
+    return tuple(dict.fromkeys(found))
 
 
 def _variables(step: dis.Instruction) -> tuple[Any, ...]:
@@ -309,6 +324,10 @@ def _closure(function: types.FunctionType) -> dict[str, Any]:
 
 def _named(function: types.FunctionType) -> tuple[object, ...]:
     """The values that a function names. Of a module, only the members that it names count."""
+    if (plain := _only_globals(function.__code__)) is not None:
+        named = (*map(function.__globals__.get, plain), *_closure(function).values())
+        if not any(map(_is_own_module, named)):
+            return named
     names = names_in(function.__code__)
     found: list[tuple[str, Any]] = [(one, function.__globals__.get(one)) for one in names["global"]]
     found += _closure(function).items()
@@ -317,14 +336,18 @@ def _named(function: types.FunctionType) -> tuple[object, ...]:
     values: list[object] = []
     followed = []
     for name, value in found:  # grows, to follow package.module.function
-        is_module = isinstance(value, types.ModuleType) and is_own(value.__name__)
-        if not is_module or (name in names["whole"] and is_users(function.__module__)):
+        if not _is_own_module(value) or (name in names["whole"] and is_users(function.__module__)):
             values.append(value)
         elif value not in followed:
             followed.append(value)
             wanted = [*names["attribute"], *(["__getattr__"] if is_users(value.__name__) else [])]
-            found += [(one, getattr(value, one)) for one in wanted if one in dir(value)]
+            present = set(dir(value))
+            found += [(one, getattr(value, one)) for one in wanted if one in present]
     return tuple(values)
+
+
+def _is_own_module(value: object) -> bool:
+    return isinstance(value, types.ModuleType) and is_own(value.__name__)
 
 
 def _function_contents(function: types.FunctionType) -> object:
