@@ -1,5 +1,5 @@
 # mypy: disable-error-code="attr-defined"
-"""Makes arrays and counts references in fewer of LLVM's instructions than Numba does.
+"""Writes the commonest statements in fewer of LLVM's instructions than Numba does.
 
 LLVM would make the same of both, but each instruction is built, printed and parsed on the way.
 """
@@ -7,7 +7,7 @@ LLVM would make the same of both, but each instruction is built, printed and par
 import functools
 from typing import Any
 
-from numba.core import types
+from numba.core import ir, types
 from numba.core.lowering import Lower
 
 
@@ -52,3 +52,14 @@ class BriefLower(Lower):
     def delvar(self, name: str) -> None:
         if self.is_counted(self.typeof(name)):
             super().delvar(name)
+
+    def lower_assign(self, kind: Any, statement: Any) -> Any:
+        # Its type says which function it is. Numba would add its address, which cannot be kept.
+        if isinstance(kind, types.Dispatcher) and self.is_constant(statement.value):
+            return self.context.get_dummy_value()
+        return super().lower_assign(kind, statement)
+
+    def is_constant(self, source: Any) -> bool:
+        if getattr(source, "op", None) == "getattr":
+            return isinstance(self.typeof(source.value.name), types.Module)
+        return isinstance(source, ir.Global | ir.FreeVar)

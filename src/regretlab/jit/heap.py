@@ -14,7 +14,7 @@ from numba.core.typed_passes import NativeLowering
 
 from regretlab.jit import registries
 from regretlab.jit.inlining import Pipeline, lowering_pass
-from regretlab.jit.libraries import environments_of
+from regretlab.jit.libraries import environments_of, simplify
 from regretlab.jit.lowering import EntryLower
 
 _REPLACED = ("NRT_MemInfo_alloc_aligned", "NRT_incref", "NRT_decref")
@@ -104,6 +104,9 @@ class _KernelLibrary(JITCodeLibrary):
                 set.add(function.attributes, '"no-builtin-memcpy"')  # llvmlite lacks this name
         super().add_ir_module(module)
 
+    def _optimize_functions(self, module: Any) -> None:
+        simplify(module.functions, self.codegen)
+
     def _optimize_final_module(self) -> None:
         module = self._final_module
         allocates = any(function.name == _ALLOCATE for function in module.functions)
@@ -117,7 +120,7 @@ class _KernelLibrary(JITCodeLibrary):
             self.inline(filter(_is_small_helper, module.functions))
             self.inline(one for one in module.functions if one.name.startswith("NRT_"))
             # This round finds the shapes that broadcasting gives, and the next unrolls the loops.
-            self._optimize_functions(module)
+            simplify(filter(_is_played, module.functions), self.codegen)
         super()._optimize_final_module()
 
     def inline(self, functions: Iterable[Any]) -> None:
@@ -127,6 +130,12 @@ class _KernelLibrary(JITCodeLibrary):
                 function.add_function_attribute("alwaysinline")
         manager, builder = self.codegen._module_pass_manager(opt=0)
         manager.run(self._final_module, builder)
+
+
+def _is_played(function: Any) -> bool:
+    """Whether it is the kernel's own code, and not the library's or the way in from Python."""
+    is_linked_in = function.linkage == binding.Linkage.linkonce_odr
+    return not (is_linked_in or function.name.startswith("_ZN7cpython"))
 
 
 def _is_small_helper(function: Any) -> bool:

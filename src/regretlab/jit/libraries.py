@@ -4,7 +4,7 @@
 Numba would copy each function into all that call it, level by level, and make machine code of each.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from llvmlite import binding as llvm
@@ -16,6 +16,14 @@ def environments_of(module: Any) -> list[Any]:
     """The Python objects that Numba's own functions need, as for the text of an exception."""
     found = (lookup_environment(one.name) for one in module.global_variables)
     return [one for one in found if one is not None and one.can_cache()]
+
+
+def simplify(functions: Iterable[Any], codegen: Any) -> None:
+    """Runs LLVM's passes for one function at a time. Numba would also run them on declarations."""
+    for function in functions:
+        if not function.is_declaration:
+            manager, builder = codegen._function_pass_manager()
+            manager.run(function, builder)
 
 
 class RawLibrary(JITCodeLibrary):
@@ -30,11 +38,7 @@ class RawLibrary(JITCodeLibrary):
         return library
 
     def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self.codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:
-                manager, builder = self.codegen._function_pass_manager()
-                manager.run(function, builder)
+        simplify(module.functions, self.codegen)
 
     def finalize(self) -> None:
         for function in self._final_module.functions:
