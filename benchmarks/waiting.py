@@ -71,7 +71,7 @@ import conjectures
 cell = json.loads(sys.argv[1])
 if cell["learner"] == "descent":
     cell["learner"] = conjectures.Descent
-for d in (2, 3, 4, 5):
+for d in map(int, sys.argv[2:]):
     setting = rl.setting(**cell, dimension=d, horizon=1000)
     wall, cpu = time.perf_counter(), time.process_time()
     setting.play(range(1), 1)
@@ -133,11 +133,17 @@ class Version:
             yield label, self.run(folder)
 
     def compilations(self, name):
-        printed = self.python(self.new_study(name), "-c", _COMPILE, json.dumps(SWEEPS[name]))
-        first, *later = (Seconds(*map(float, line.split())) for line in printed.splitlines())
-        yield f"compiling {name}, a process's first kernel", first
+        folder = self.new_study(name)
+
+        def in_one_process(*dimensions):
+            printed = self.python(folder, "-c", _COMPILE, json.dumps(SWEEPS[name]), *dimensions)
+            return [Seconds(*map(float, line.split())) for line in printed.splitlines()]
+
+        first, *later = in_one_process(2, 3, 4, 5)
+        yield f"compiling {name}, the first kernel of an empty cache", first
         means = (sum(column) / len(later) for column in zip(*later, strict=True))
         yield "each further dimension", Seconds(*means)
+        yield "a further dimension in a new process", *in_one_process(6)
 
 
 def _cpu_of_children():

@@ -59,7 +59,7 @@ class MethodCache(KernelCache):
             self.loading.remove(signature)
 
     def _first_that_fits(self, signature: Any, context: Any) -> Any:
-        with contextlib.suppress(Particular, OSError):
+        with contextlib.suppress(Particular, OSError, ImportError):  # of a module that it names
             folder = self._place(self._survey(signature, context).arguments, context)
             for payload in filter(None, map(read_intact, sorted(folder.glob("*.nbc")))):
                 kept, survey = pickle.loads(payload), self._survey(signature, context)
