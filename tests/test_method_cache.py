@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 import types
+from pathlib import Path
 
+import both_ways
 import numba
 import numpy as np
 import pytest
@@ -14,6 +16,8 @@ from regretlab.jit.inlining import inlined
 from regretlab.jit.kernel import kernel
 from regretlab.jit.layout import flatten
 from regretlab.jit.method_cache import MethodCache
+
+TESTS = Path(__file__).parent
 
 
 def shifted(folder, shift):
@@ -118,6 +122,76 @@ def test_kept_methods_serve_other_objects_only_where_they_are_right(tmp_path, mo
     assert compiles_step(part(), part(d=3))
     assert not compiles_step(part(own.Faster), part())
     assert len(compiled(own.loop).stats.cache_misses) == 2  # with a user's lambda, and without
+
+
+USERS = """\
+class Plain:
+    def __init__(self):
+        self.x = 0.0
+
+    def update(self, s, value, rng):
+        self.x += 1
+
+class Watchful(Plain):
+    def __setattr__(self, name, value):
+        vars(self)[name] = 2 * value
+
+class Asks(Plain):
+    step = 1
+
+    def update(self, s, value, rng):
+        self.x += 2 if isinstance(self.step, float) else 1
+
+class Real(Asks):
+    step = 1.0
+"""
+
+
+def test_a_users_kept_method_is_checked_anew_for_each_class(tmp_path):
+    module = both_ways.load(tmp_path / "mine.py", USERS)
+    for cls, expected in [(module.Plain, 3), (module.Real, 6), (module.Asks, 3)]:
+        assert both_ways.compiled(cls(), 3)[0].learner.x == expected
+    with pytest.raises(both_ways.Failure, match="line 6.*__setattr__"):
+        both_ways.compiled(module.Watchful(), 3)
+
+
+FAIL = """
+import sys
+from pathlib import Path
+import both_ways
+from regretlab.jit.functions import compiled
+
+module = both_ways.load(Path(sys.argv[1]), '''\\
+import numpy as np
+
+class Mine:
+    def __init__(self, d):
+        self.w, self.n, self.key = np.zeros(d), 0, 0
+
+    def update(self, s, value, rng):
+        self.n += 1
+        self.key = hash((value, 1.5))
+        self.w[: self.n] = s[:1] if self.n < 3 else s[:2]
+''')
+try:
+    both_ways.compiled(module.Mine(int(sys.argv[2])), 3)
+except both_ways.Failure as failure:
+    print(bool(compiled(module.Mine.update).stats.cache_hits), failure)
+"""
+
+
+@pytest.mark.slow
+def test_a_users_kept_method_raises_the_same_error_in_another_process(tmp_path):
+    def fail(d):
+        command = [sys.executable, "-c", FAIL, tmp_path / "mine.py", str(d)]
+        variables = os.environ | {"REGRETLAB_CACHE": str(tmp_path)}
+        printed = subprocess.check_output(command, env=variables, cwd=TESTS, text=True)
+        return printed.split(" ", 1)
+
+    was_kept, error = fail(4)
+    assert was_kept == "False" and "line 10: ValueError: cannot assign slice" in error
+    assert fail(5) == ["True", error]
+    assert fail(5) == ["False", error]  # the whole kernel is kept, and needs no method
 
 
 PLAY = """
