@@ -83,23 +83,22 @@ _STEPS: dict[str, list[Step]] = {
     "report": ["regretlab.render.report", "regretlab.render.latex"],
     "notebook": ["regretlab.render.notebook"],
 }
-_LIKELY = [step for rule in ("judge", "draw", "report") for step in _STEPS[rule]]
 
 
 class WarmUp:
-    """Takes each step once: first for the jobs that are expected, and then for likely ones."""
+    """Takes each step once: for a job that is waiting, or ahead of those that are expected."""
 
     def __init__(self) -> None:
-        self._expected = list(_FOR_ALL)
+        self._expected: list[Step] = []
         self._taken: set[Step] = set()
 
     def expect(self, rule: str) -> None:
-        """Notes that jobs of this `rule` will come."""
-        self._expected += _STEPS.get(rule, [])
+        """Notes that jobs of this `rule` will come, before those that were expected so far."""
+        self._expected = _FOR_ALL + _STEPS.get(rule, []) + self._expected
 
     def take_a_step(self) -> bool:
         """Returns False if none is left."""
-        left = [step for step in self._expected + _LIKELY if step not in self._taken]
+        left = [step for step in self._expected if step not in self._taken]
         if left:
             self._take(left[0])
         return bool(left)

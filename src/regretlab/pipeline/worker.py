@@ -32,7 +32,7 @@ class _Worker:
         with its_end:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "regretlab.pipeline.serving"],
-                stdin=its_end,
+                stdin=its_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 env=os.environ | _ONE_THREAD | {"PYTHONHASHSEED": HASH_SEED},
             )
@@ -65,7 +65,7 @@ def _running() -> _Worker:
 @contextlib.contextmanager
 def early_worker() -> Iterator[None]:
     """Starts the worker before its first job, so that it imports while the run is planned."""
-    _running()
+    expect_jobs({"judge", "draw", "report"})  # nearly any edit leads to these
     try:
         yield
     finally:
@@ -79,8 +79,9 @@ def has_worker() -> bool:
 
 def expect_jobs(rules: Collection[str]) -> None:
     """Has the worker import what the jobs of these `rules` will need."""
+    last_first = sorted(map(RULES.index, rules), reverse=True)
     with contextlib.suppress(ConnectionError):
-        _running().channel.sendall(bytes(RULES.index(rule) for rule in RULES if rule in rules))
+        _running().channel.sendall(bytes(last_first))
 
 
 def run_job(rule: str, output: str, log: str) -> None:
