@@ -68,6 +68,8 @@ class MethodCache(KernelCache):
         return None
 
     def _save(self, signature: Any, result: Any) -> None:
+        if not isinstance(result.library, RawLibrary):
+            return  # Numba has ignored the pipeline, which the trial reports
         try:
             survey = self._survey(signature, result.target_context)
             answers = answers_behind(result, survey)

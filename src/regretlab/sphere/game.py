@@ -43,8 +43,9 @@ def play(
 
     A step ends when the learner gets feedback, when the schedule changes, or when an epoch ends.
     """
+    game = games[0]
     # Directions are drawn ahead in blocks, so they have a stream of their own.
-    game, direction_rng, rng, noise_rng = games[0], generators[0], generators[1], generators[2]
+    direction_rng, rng, noise_rng = generators[0], generators[1], generators[2]
     if not clock[OPENED]:
         game.open(direction_rng, rng)
         clock[OPENED] = 1
