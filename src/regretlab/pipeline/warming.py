@@ -33,10 +33,11 @@ def _digest_games() -> None:
 def _start_numba() -> None:
     from numba.core.registry import cpu_target
 
+    from regretlab.jit import registries
     from regretlab.jit.fallback import compiler_digest
 
     compiler_digest()
-    cpu_target.target_context.refresh()
+    registries.load(cpu_target.target_context)
 
 
 def _digest_judging() -> None:
