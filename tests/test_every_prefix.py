@@ -8,6 +8,7 @@ import pytest
 
 import regretlab as rl
 from regretlab import arms, convex, sphere
+from regretlab.convex.faces import nearest_by_faces
 from regretlab.core.schedule import checkpoints
 from regretlab.study import preflight
 from regretlab.study.anytime import work
@@ -382,3 +383,43 @@ def test_skipping_rounds_on_the_sphere_misses_no_crossing(sign, monkeypatch):
         values = worst + 5
         values[t - 1] = worst[t - 1] - 1e-6
         assert judged("sphere", 2, sign * values, kind="path", at_least=sign < 0).first_failing == t
+
+
+@pytest.mark.usefixtures("plain")
+def test_an_early_mean_is_tested_within_what_its_own_rounds_can_cost():
+    # Two rounds cost at most 2, so no unseen game can lift their mean to 1.9.
+    values = np.where(np.arange(1, T + 1) == 2, 1.9, -math.inf)
+    found = judged("table", 30, values, at_least=True)
+    assert found.p_value < 1e-6 and found.first_failing == 2
+
+
+@pytest.mark.usefixtures("plain")
+def test_an_array_that_grows_cannot_be_read_after_each_round():
+    @arms.learner
+    class Growing(Fickle):
+        def __init__(self, known):
+            self.K, self.seen = known.K, np.zeros(0)
+
+        def update(self, arm, loss):
+            self.seen = np.append(self.seen, loss)
+
+    bound = arms.bound(anytime=True)(lambda s, t, runs: runs["learner.seen"].sum(axis=1))
+    s = rl.setting(learner=Growing, loss=Drifting, dimension=2, horizon=20)
+    with pytest.raises(rl.InputError, match="`seen` changes its shape"):
+        evaluate(rl.choose(bound), [s], [s.scored(s.play(range(2)))])
+
+
+PYRAMID = {"name": "polytope", "b": [1] * 5}
+PYRAMID["A"] = [[1, 0, 1], [-1, 0, 1], [0, 2, 1], [0, -1, 1], [0, 0, -1]]
+
+
+@pytest.mark.parametrize("body", ["simplex", PYRAMID])
+def test_points_are_projected_a_face_at_a_time(body, monkeypatch):
+    keys = {"learner": "gradient-descent", "loss": "linear", "dimension": 3, "horizon": T}
+    s, ball = rl.setting(**keys, body=body), rl.setting(**keys)
+    points = np.random.default_rng(0).normal(0, 1.5, (600, 3))
+    expected = np.array([s.body.nearest(point) for point in points])
+    project, calls = type(s.body).project, []
+    monkeypatch.setattr(type(s.body), "project", lambda *given: calls.append(project(*given)))
+    assert nearest_by_faces(s.body, points) == pytest.approx(expected, abs=1e-13)
+    assert len(calls) < 200 and s.prefix_seconds(1) > 5 * ball.prefix_seconds(1)

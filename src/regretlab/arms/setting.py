@@ -101,6 +101,10 @@ class ArmsSetting(Setting):
         least, most = (self._shares @ ends - best for ends in (rows.min(axis=1), rows.max(axis=1)))
         return self.T * float(least), self.T * float(most)
 
+    @property
+    def widest_round(self) -> float:
+        return 1.0
+
     @cached_property
     def learner(self) -> Any:
         """The learner as it is meant to be, before its first round."""

@@ -120,8 +120,7 @@ class EnvironmentSetting(ConvexSetting):
 
     @property
     def regret_limits(self) -> tuple[float, float]:
-        least, most = self.loss_range
-        widest = self.T * min(most - least, self.L * self.D)
+        widest = self.T * self.widest_round
         return -widest, widest
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import abc
 import copy
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -46,12 +47,15 @@ class OfSums(Hindsight):
     def terms(self, points: Array) -> Array:
         return np.column_stack([points, np.vecdot(points, points) / 2, np.ones(len(points))])
 
-    def best(self, tallies: Array) -> Bests:
+    def best_points(self, tallies: Array, nearest: Callable[..., Array] = nearest_points) -> Array:
         slopes, curvatures = tallies[:, :-2], tallies[:, -2:-1]
         points = self.body.extreme(-slopes)
         bowls = np.flatnonzero(curvatures > _LAST_BITS * np.abs(slopes).max(1, keepdims=True))
-        points[bowls] = nearest_points(self.body, -slopes[bowls] / curvatures[bowls])
-        points = self.body.pulled_inside(points)
+        points[bowls] = nearest(self.body, -slopes[bowls] / curvatures[bowls])
+        return self.body.pulled_inside(points)
+
+    def best(self, tallies: Array) -> Bests:
+        slopes, curvatures, points = tallies[:, :-2], tallies[:, -2:-1], self.best_points(tallies)
         parts = tallies * self.terms(points)
         # The loss lies above its tangent at the point, however well that was found.
         tangents = slopes + curvatures * points

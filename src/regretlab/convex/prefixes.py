@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regretlab.convex.anchors import Anchors
-from regretlab.convex.bodies import Ball, Body, Box
+from regretlab.convex.bodies import Ball, Body
+from regretlab.convex.faces import nearest_by_faces
 from regretlab.convex.hindsight import OfCounts, OfSums
+from regretlab.convex.polytope import Faceted
 from regretlab.core.prefixes import Prefixes, Replay, paths_to
 from regretlab.core.schedule import checkpoints
 from regretlab.core.totals import totals_until
@@ -60,10 +62,20 @@ class ConvexReplay(Replay):
         return Prefixes(self.rounds, regret, regret, self.entries)
 
 
+def seconds_for_a_best_point(body: Body) -> float:
+    """About what `_least_totals` takes for each tally, for planning."""
+    d = len(body.w)
+    if isinstance(body, Faceted):
+        return 2e-7 * body.nu + 5e-9 * d * len(body.vertices())
+    return 1e-8 * d
+
+
 def _least_totals(body: Body, sums: Array) -> Array:
-    """As `OfSums.best` finds them, but without the points where that is much quicker."""
-    if type(body) not in (Ball, Box):
-        return OfSums(body).best(sums.reshape(-1, sums.shape[-1])).upper.reshape(sums.shape[:-1])
+    """As `OfSums.best` finds them, but more quickly and without a certificate."""
+    if isinstance(body, Faceted):
+        rows, hindsight = sums.reshape(-1, sums.shape[-1]), OfSums(body)
+        points = hindsight.best_points(rows, nearest_by_faces)
+        return np.vecdot(rows, hindsight.terms(points)).reshape(sums.shape[:-1])
     *slopes, curvature, total = np.moveaxis(sums, -1, 0)
     # The ball is one problem on a line, and the box is one for each coordinate.
     is_round = type(body) is Ball and len(slopes) > 1

@@ -19,7 +19,12 @@ from regretlab.convex.guard import Guard
 from regretlab.convex.hindsight import Bests, Hindsight, OfCounts, prefix_regrets
 from regretlab.convex.interface import Known, Monitor, SeesGradient, SeesOneValue, SeesTwoValues
 from regretlab.convex.loop import setup_of
-from regretlab.convex.prefixes import OF_GRADIENTS, ConvexReplay, SolvingReplay
+from regretlab.convex.prefixes import (
+    OF_GRADIENTS,
+    ConvexReplay,
+    SolvingReplay,
+    seconds_for_a_best_point,
+)
 from regretlab.core.bytecode import reads_argument
 from regretlab.core.cell import Cell, Setting
 from regretlab.core.errors import InputError, under
@@ -245,6 +250,11 @@ class ConvexSetting(Setting):
         return lowest, self.T * min(most - self.best.lower, widest)
 
     @property
+    def widest_round(self) -> float:
+        least, most = self.loss_range
+        return min(most - least, self.L * self.D)
+
+    @property
     def is_random(self) -> bool:
         player = self.cell.planted(self.cell.parts["learner"].definition.source, "learner")
         given_randomness = [player.draw]
@@ -294,6 +304,10 @@ class ConvexSetting(Setting):
     def replay(self, runs: Record, replicates: range, names: Sequence[str] = ()) -> Replay:
         must_solve = isinstance(self.hindsight, OfCounts) and not self.hindsight.has_closed_form
         return (SolvingReplay if must_solve else ConvexReplay)(self, runs, replicates, names)
+
+    def prefix_seconds(self, replicates: int) -> float:
+        sequences = 1 if self.is_scheduled else replicates
+        return super().prefix_seconds(replicates) + sequences * seconds_for_a_best_point(self.body)
 
     def path_to(self, name: str) -> Path | None:
         return OF_GRADIENTS.get(name) or path_to_part(self.cell, name)

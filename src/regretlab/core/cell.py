@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import dataclasses
+import math
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,9 @@ from regretlab.core.text import short
 from regretlab.core.types import Record, Rng
 
 MOST_INGREDIENTS = 8
+
+_GAMES_IN_A_BATCH = 32
+"""Typically. They may share the work on their comparator."""
 
 
 @dataclass(frozen=True)
@@ -202,6 +206,11 @@ class Setting(abc.ABC):
         """No feasible game has a regret below the first or above the second."""
 
     @property
+    def widest_round(self) -> float:
+        """In no round do the losses of two feasible plays differ by more than this."""
+        return math.inf
+
+    @property
     @abc.abstractmethod
     def is_random(self) -> bool:
         """False only where it is certain that every replicate is the same game."""
@@ -221,8 +230,13 @@ class Setting(abc.ABC):
     def seconds(self) -> float:
         """A rough cost of one replicate, for batching and limits. No result may depend on it."""
         if self.measures_envelope:  # it is played twice
-            return 2 * self._seconds_to_play() + SECONDS_FOR_A_PREFIX * self.T
+            games = _GAMES_IN_A_BATCH if self.is_random else 1
+            return 2 * self._seconds_to_play() + self.T * self.prefix_seconds(games) / games
         return self._seconds_to_play()
+
+    def prefix_seconds(self, replicates: int) -> float:
+        """About what scoring one more round of a replay takes, for so many replicates together."""
+        return SECONDS_FOR_A_PREFIX * replicates
 
     def _seconds_to_play(self) -> float:
         if self.cell.has_users_parts and starts(self):

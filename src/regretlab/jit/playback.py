@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from regretlab.core.cell import Cell
+from regretlab.core.errors import InputError
 from regretlab.core.prefixes import Path
 from regretlab.core.types import Array, Integers
 from regretlab.jit import fallback, plain, runner
@@ -142,5 +143,10 @@ class _Plain:
             owner = functools.reduce(getattr, path[:-1], game)
             # As in its slots, an attribute that has no value yet is zero.
             value = getattr(owner, path[-1]) if hasattr(owner, path[-1]) else np.zeros(shape)
+            if np.size(value) != math.prod(shape):
+                raise InputError(
+                    f"`{path[-1]}` changes its shape during the game, so a bound for every prefix"
+                    " cannot read it; keep what the bound needs in an attribute of one shape"
+                )
             found += np.reshape(value, math.prod(shape)).tolist()
         return found

@@ -225,6 +225,10 @@ class SphereSetting(Setting):
         lower, upper = self.bracket
         return -upper, float(self.losses.rounds @ spans) - lower
 
+    @cached_property
+    def widest_round(self) -> float:
+        return max(float(loss(-1.0) - loss(1.0)) for loss in self.losses.losses)
+
     @property
     def is_random(self) -> bool:
         player = self._learner(faulty=True)

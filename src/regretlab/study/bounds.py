@@ -16,7 +16,7 @@ from regretlab.core.schedule import checkpoints
 from regretlab.core.text import short
 from regretlab.core.types import Array
 from regretlab.study.anytime.cover import Cover
-from regretlab.study.bound_values import as_number, bound_of_runs
+from regretlab.study.bound_values import as_number, at_round, bound_of_runs
 from regretlab.study.brackets import without_rounding
 from regretlab.study.runs import Measurements, NotMeasured
 from regretlab.study.vacuity import Yardstick, is_vacuous
@@ -34,7 +34,9 @@ class TestedBound(NamedTuple):
 
 def bound_of_setting(claim: Choice, setting: Setting) -> float:
     """The value at the horizon of a bound that does not read the runs."""
-    return as_number(claim, claim(setting, setting.T) if claim.claim.anytime else claim(setting))
+    if claim.claim.anytime:
+        return as_number(claim, at_round(claim, setting, setting.T), setting.T)
+    return as_number(claim, claim(setting))
 
 
 def tested_bound(claim: Choice, setting: Setting, runs: Measurements) -> TestedBound:
@@ -50,7 +52,7 @@ def tested_bound(claim: Choice, setting: Setting, runs: Measurements) -> TestedB
         worst = setting.regret_limits[1] + float(gain.max())
         yardstick = Yardstick(setting.T, setting.baseline + float(gain.mean()), (0.0, worst))
     bound: Any = (
-        bound_of_runs(claim, runs, len(regret), setting)
+        bound_of_runs(claim, runs, len(regret))
         if record.reads_runs
         else bound_of_setting(claim, setting)
     )

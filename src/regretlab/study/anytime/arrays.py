@@ -11,7 +11,7 @@ import numpy as np
 
 from regretlab.core.fingerprint import code_objects
 from regretlab.core.packages import is_users
-from regretlab.study.anytime.spans import Span, Undecided
+from regretlab.study.anytime.stand_in import StandIn, errors_as_refusals, refuse
 
 _SAME_NAME = (
     *("sqrt", "cbrt", "pow", "exp", "expm1", "log2", "log10", "log1p"),
@@ -19,31 +19,12 @@ _SAME_NAME = (
 )
 
 
-class Rounds(np.ndarray):
-    """An array that an `if` can test, as long as all its entries take the same branch."""
-
-    def __bool__(self) -> bool:
-        true = np.count_nonzero(np.asarray(self))
-        if 0 < true < self.size:
-            raise Undecided
-        return bool(true)
-
-    def __add__(self, other: Any) -> Any:
-        """In Python True + True is 2, and in an array it is True."""
-        return np.add(self * 1 if self.dtype == bool else self, other)
-
-    __radd__ = __add__
-    # `x += 1` must make a new array, as it makes a new number.
-    __iadd__, __isub__ = __add__, np.ndarray.__sub__  # type: ignore[assignment]
-    __imul__, __ipow__ = np.ndarray.__mul__, np.ndarray.__pow__  # type: ignore[assignment]
-    __itruediv__ = np.ndarray.__truediv__  # type: ignore[assignment]
-    __ifloordiv__, __imod__ = np.ndarray.__floordiv__, np.ndarray.__mod__  # type: ignore[assignment]
-
-
 def _either(for_numbers: Callable[..., Any], for_many: Callable[..., Any]) -> Callable[..., Any]:
     def function(*given: Any, **options: Any) -> Any:
-        has_many = any(isinstance(one, Rounds | Span) for one in given)
-        return (for_many if has_many else for_numbers)(*given, **options)
+        if not any(isinstance(one, StandIn) for one in given):
+            return for_numbers(*given, **options)
+        with errors_as_refusals():
+            return for_many(*given, **options)
 
     if isinstance(for_numbers, type):  # so that `dtype=float` still works
         vars(function)["dtype"] = np.dtype(for_numbers)
@@ -63,6 +44,7 @@ def _stand_ins() -> dict[int, Any]:
     for_many: dict[Any, Any] = {getattr(math, name): getattr(np, name) for name in _SAME_NAME}
     for_many |= {math.log: _log, math.fabs: np.absolute, int: np.trunc, float: lambda x: x * 1.0}
     for_many |= {min: _of_several(np.minimum), max: _of_several(np.maximum)}
+    for_many |= {isinstance: refuse, type: refuse}
     found = {id(one): _either(one, function) for one, function in for_many.items()}
     members = {name: found.get(id(value), value) for name, value in vars(math).items()}
     return found | {id(math): types.SimpleNamespace(**members)}
@@ -76,10 +58,19 @@ def for_arrays(function: Any, copies: dict[Any, Any] | None = None) -> Any:
 
     stand_ins = _stand_ins()
 
+    names = {name for code in code_objects(function.__code__) for name in code.co_names}
+
     def stand_in(value: Any) -> Any:
         if isinstance(value, types.FunctionType):
             is_helper = value.__module__ == function.__module__ or is_users(value.__module__)
             return for_arrays(value, copies) if is_helper else value
+        if isinstance(value, types.ModuleType) and is_users(value.__name__):
+            helpers = {
+                name: stand_in(member)
+                for name, member in vars(value).items()
+                if name in names and not isinstance(member, types.ModuleType)
+            }
+            return types.SimpleNamespace(**vars(value) | helpers)
         return stand_ins.get(id(value), value)
 
     scope, originals = dict(function.__globals__), function.__closure__ or ()
@@ -87,9 +78,7 @@ def for_arrays(function: Any, copies: dict[Any, Any] | None = None) -> Any:
     copy = types.FunctionType(function.__code__, scope, None, function.__defaults__, cells)
     copy.__kwdefaults__, copies[function] = function.__kwdefaults__, copy
     known = vars(builtins) | scope
-    for name in {name for code in code_objects(function.__code__) for name in code.co_names}:
-        if name in known:
-            scope[name] = stand_in(known[name])
+    scope |= {name: stand_in(known[name]) for name in names if name in known}
     for cell, original in zip(cells, originals, strict=True):
         cell.cell_contents = stand_in(original.cell_contents)
     return copy

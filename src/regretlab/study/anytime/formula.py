@@ -14,9 +14,11 @@ from regretlab.core.cell import Setting
 from regretlab.core.parts import Choice
 from regretlab.core.types import Array, Integers
 from regretlab.study.anytime import work
-from regretlab.study.anytime.arrays import Rounds, for_arrays
-from regretlab.study.anytime.spans import Span, Undecided
-from regretlab.study.bound_values import as_number, bound_of_runs, for_each_replicate
+from regretlab.study.anytime.arrays import for_arrays
+from regretlab.study.anytime.rounds import Rounds
+from regretlab.study.anytime.spans import Span
+from regretlab.study.anytime.stand_in import Undecided, refusals_raised
+from regretlab.study.bound_values import as_number, at_round, bound_of_runs, for_each_replicate
 from regretlab.study.runs import Measurements, part_of
 
 Entries = Callable[[str], Array]
@@ -59,23 +61,24 @@ class Formula:
         claim, setting, times = self.claim, self.setting, rounds.astype(float).tolist()
         if entries is None or not claim.claim.reads_runs:
             self.work.spend(len(times) * work.FOR_A_CALL, _TOO_SLOW)
-            source, options = claim.definition.source, claim.options
-            values = [source(setting, t, **options) for t in times]
+            values = [at_round(claim, setting, t) for t in times]
             if set(map(type, values)) != {float} or np.isnan(values).any():
-                values = [as_number(claim, value) for value in values]
+                values = [as_number(claim, *pair) for pair in zip(values, times, strict=True)]
             return np.array([values])
         self.work.spend(len(times) * work.FOR_A_CALL_WITH_RUNS, _TOO_SLOW)
         columns = []
         for column, t in enumerate(times):
             then = part_of(self.runs, functools.partial(_columns, entries, column))
             if check_rows:
-                columns.append(bound_of_runs(claim, then, self.count, setting, t))
+                columns.append(bound_of_runs(claim, then, self.count, t))
             else:
-                columns.append(for_each_replicate(claim, claim(setting, t, then), self.count))
+                columns.append(
+                    for_each_replicate(claim, at_round(claim, setting, t, then), self.count)
+                )
         return np.column_stack(columns)
 
     def _called(self, *given: Any) -> Any:
-        with np.errstate(all="raise", under="ignore"):
+        with refusals_raised():
             return self._for_arrays(self.setting, *given, **self.claim.options)
 
     @functools.cached_property
@@ -85,14 +88,15 @@ class Formula:
     def _as_array(self, rounds: Integers, entries: Entries | None) -> Array:
         """Each pair of a replicate and a round is handed over as a replicate of its own."""
         rows = self.count if entries else 1
-        t = np.tile(rounds.astype(float), rows).view(Rounds)
+        t = np.tile(rounds.astype(float), rows)
         self.work.spend(len(t), _TOO_SLOW)
 
-        def stacked(name: str) -> Array:
+        def stacked(name: str) -> Any:
             assert entries is not None
-            return np.array(entries(name)).reshape(len(t), *entries(name).shape[2:]).view(Rounds)
+            return Rounds(np.array(entries(name)).reshape(len(t), *entries(name).shape[2:]))
 
-        returned = self._called(t, *([part_of(self.runs, stacked)] if entries else []))
+        returned = self._called(Rounds(t), *([part_of(self.runs, stacked)] if entries else []))
+        returned = returned.values if isinstance(returned, Rounds) else float(returned)
         values = for_each_replicate(self.claim, returned, len(t)).reshape(rows, -1)
         # An array could mean something else to the function than its entries do.
         tried = [0, len(rounds) // 2, len(rounds) - 1]
@@ -117,7 +121,7 @@ class Formula:
             self.work.spend(work.FOR_A_BLOCK, _TOO_SLOW)
             try:
                 return self._enclosed(first, last)
-            except (Undecided, FloatingPointError):
+            except Undecided:
                 pass
             except Exception:
                 self._takes_spans = False

@@ -103,7 +103,9 @@ class Means(Tally):
             self.in_bracket = min(self.in_bracket, t)
 
     def _test(self, t: int, high: Array, low: Array, bounds: Array) -> Evidence:
-        with evidence.about(evidence.Game(True, (high, low), lambda: self.limits)):
+        widest = t * self.setting.widest_round
+        limits = max(self.limits[0], -widest), min(self.limits[1], widest)
+        with evidence.about(evidence.Game(True, (high, low), lambda: limits)):
             found = evidence.in_expectation(high, bounds, low, self.claim.at_least)
         return dataclasses.replace(found, prefix=t, reason=f"at t = {exact(t)}, {found.reason}")
 

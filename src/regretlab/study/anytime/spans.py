@@ -8,16 +8,13 @@ from typing import Any
 import numpy as np
 
 from regretlab.core.types import Array
+from regretlab.study.anytime.stand_in import Refusal, StandIn, Undecided, refuse
 
 
-class Undecided(BaseException):
-    """The values do not all take one branch. A user's `except Exception` must not catch this."""
-
-
-class Span(np.lib.mixins.NDArrayOperatorsMixin):
+class Span(StandIn):
     """Stands for any number from `low` to `high`, in each of several cases.
 
-    The cases run along the last axis. Whatever is not known to be safe raises a TypeError.
+    The cases run along the last axis. Whatever is not known to be safe is refused.
     """
 
     def __init__(self, low: Any, high: Any) -> None:
@@ -31,27 +28,29 @@ class Span(np.lib.mixins.NDArrayOperatorsMixin):
         numbers = np.asarray(value, dtype=float)[..., None]
         return cls(numbers, numbers)
 
-    def sum(self) -> "Span":
+    def ends(self) -> tuple[Array, Array]:
+        return self.low, self.high
+
+    def between(self, low: Array, high: Array) -> "Span":
+        return Span(low, high)
+
+    def sum(self, *axes: Any, **options: Any) -> "Span":
         """Over the entries of the array that it stands for, such as one term for each arm."""
-        return Span(*(end.reshape(-1, end.shape[-1]).sum(axis=0) for end in (self.low, self.high)))
+        if axes or options:
+            raise Refusal
+        return Span(*(end.reshape(-1, end.shape[-1]).sum(axis=0) for end in self.ends()))
 
-    def __array_ufunc__(self, function: Any, method: str, *given: Any, **options: Any) -> Any:
-        # `x += 1` names x as `out`, but a number is never changed in place.
-        if method != "__call__" or function not in _RULES or set(options) - {"out"}:
-            return NotImplemented
-        if not all(isinstance(out, Span) for out in options.get("out", ())):
-            return NotImplemented
-        return _RULES[function](*map(Span.of, given))
+    def elementwise(self, function: np.ufunc, *given: Any) -> Any:
+        return _RULES.get(function, refuse)(*map(Span.of, given))
 
-    def __array_function__(self, function: Any, kinds: Any, given: Any, options: Any) -> Any:
+    def applied(self, function: Any, *given: Any, **options: Any) -> Any:
         if function is np.where and isinstance(given[0], bool | np.bool_):
             return given[1] if given[0] else given[2]
-        if function is np.sum and len(given) == 1 and not options:
-            return self.sum()
-        return NotImplemented
+        if function is np.sum:
+            return self.sum(*given[1:], **options)
+        raise Refusal
 
-    def __array__(self, *given: Any, **options: Any) -> Array:
-        raise TypeError("a span is no array")
+    __getitem__ = refuse
 
     def __bool__(self) -> bool:
         return not _equal(self, Span.of(0))
@@ -65,8 +64,8 @@ def _at_corners(function: Callable[..., Array], *spans: Span) -> Span:
 
 
 def _decided(is_always: Array, is_never: Array) -> bool:
-    if is_always.ndim > 1:
-        raise TypeError("the entries of an array could take different branches")
+    if is_always.ndim > 1:  # the entries of an array could take different branches
+        raise Refusal
     if not (np.all(is_always) or np.all(is_never)):
         raise Undecided
     return bool(np.all(is_always))
@@ -84,10 +83,10 @@ def _absolute(a: Span) -> Span:
     return Span(np.maximum(np.maximum(a.low, -a.high), 0), np.maximum(a.high, -a.low))
 
 
-def _divide(a: Span, b: Span) -> Span:
+def _divide(function: Any, a: Span, b: Span) -> Span:
     if np.any((b.low <= 0) & (b.high >= 0)):
         raise Undecided
-    return _at_corners(np.divide, a, b)
+    return _at_corners(function, a, b)
 
 
 def _power(base: Span, exponent: Span) -> Span:
@@ -101,12 +100,12 @@ def _power(base: Span, exponent: Span) -> Span:
 _MONOTONE = (
     *(np.add, np.subtract, np.multiply, np.negative, np.positive, np.minimum, np.maximum),
     *(np.sqrt, np.cbrt, np.exp, np.expm1, np.log, np.log2, np.log10, np.log1p),
-    *(np.floor, np.ceil, np.trunc, np.tanh, np.arctan),
+    *(np.floor, np.ceil, np.trunc, np.rint, np.tanh, np.arctan),
 )
 _RULES: dict[Any, Callable[..., Any]] = {
     **{function: functools.partial(_at_corners, function) for function in _MONOTONE},
     np.absolute: _absolute,
-    np.divide: _divide,
+    **{function: functools.partial(_divide, function) for function in (np.divide, np.floor_divide)},
     np.power: _power,
     np.square: lambda a: _power(a, Span.of(2)),
     np.less: _less,

@@ -1,6 +1,5 @@
 """The limit on what covering the prefixes of one cell may cost. It counts, and never times."""
 
-from regretlab.core.prefixes import SECONDS_FOR_A_PREFIX
 from regretlab.study.experiment import Experiment
 
 MOST = 3 * 10**9
@@ -14,8 +13,11 @@ FOR_A_BLOCK = 5000
 def most_seconds(experiment: Experiment) -> float:
     """About how long its judging takes if every prefix has to be played again."""
     claims = sum(choice.claim.anytime for choice in experiment.claims)
-    prefixes = (min(one.replicates * one.cell.horizon, MOST) for one in experiment.entries)
-    return claims * sum(prefixes) * SECONDS_FOR_A_PREFIX
+    seconds = 0.0
+    for one in experiment.entries if claims else ():
+        rounds = min(one.cell.horizon, MOST / one.replicates)
+        seconds += claims * rounds * one.cell.setting().prefix_seconds(one.replicates)
+    return seconds
 
 
 class OutOfWork(Exception):
