@@ -275,7 +275,7 @@ experiments:
     loss: linear
     dimension: 3
     horizon: [1e7, 1e8, 1e9, 1e10, 1e11]
-    replicates: 128
+    replicates: 1024
     claims: [{name: two-thirds-barrier, expect: violated}, root-t-bound, root-t-bound-whp]
   gamma:
     section: Side remarks under test

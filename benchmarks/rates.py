@@ -28,6 +28,7 @@ MEANS = {
     "T^0.3": T**0.3,
     "√T": T**0.5,
     "√T − 20": T**0.5 - 20,
+    "√T + 5 T^(1/3)": T**0.5 + 5 * T ** (1 / 3),
     "√(T ln T)": (T * LOG) ** 0.5,
     "√T ln T": T**0.5 * LOG,
     "T^0.6": T**0.6,
@@ -36,6 +37,7 @@ CLAIMS = {
     "bounded": {"expected": 0, "at_most": True},
     "like ln T": {"expected": 0, "logs": 1},
     "at most ln T": {"expected": 0, "logs": 1, "at_most": True},
+    "like T^0.1": {"expected": 0.1},
     "like √T": {"expected": 0.5},
     "like √T ln T": {"expected": 0.5, "logs": 1},
 }

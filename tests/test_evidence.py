@@ -77,14 +77,16 @@ def test_intervals_cover(n):
 def test_rates_on_the_edge_and_beyond():
     rng = np.random.default_rng(4)
 
-    def fitted(power):
-        return evidence.rate(HORIZONS, [t**power * rng.gamma(200, size=64) for t in HORIZONS], 0.5)
+    def fitted(power, shape=200):
+        samples = [t**power * rng.gamma(shape, size=64) for t in HORIZONS]
+        return evidence.rate(HORIZONS, samples, 0.5)
 
     edge = [fitted(0.53) for _ in range(300)]
     assert at_most([one.supported for one in edge], 0.05)
     assert at_most([one.p_value <= FALSE_ALARM for one in edge], FALSE_ALARM)
     assert fitted(0.5).supported
-    assert fitted(0.4).p_value < 1e-8 and fitted(0.6).p_value < 1e-8
+    for power in (0.4, 0.6):  # it takes less noise to exclude a lower-order term as the cause
+        assert fitted(power).wrong_side and fitted(power, shape=100_000).p_value < 1e-8
 
 
 def test_twenty_nine_clean_replicates_support_one_in_ten():

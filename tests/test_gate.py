@@ -123,6 +123,12 @@ def test_the_plan_of_replicates(tmp_path, keys, replicates):
     assert entry.replicates == replicates
 
 
+def test_a_rate_is_planned_as_many_replicates_as_are_affordable(tmp_path):
+    keys = SPHERE | {"horizon": [100, 1e9, 1e12], "claims": ["two-thirds-rate"]}
+    entries = build_study({"experiments": {"one": keys}}, tmp_path).experiments["one"].entries
+    assert [entry.replicates for entry in entries] == [5000, 99, 32]
+
+
 def test_a_lower_bound_that_rests_on_disasters_is_not_rejected_for_want_of_one():
     @convex.check(kind="expectation")
     def floor(s, runs, share=0.06):

@@ -79,6 +79,10 @@ def test_a_constant_in_the_logarithm_changes_nothing(power, logs, constant, side
         (lambda T: 1 - 20 / T**0.5, 0, 0),
         (lambda T: T**0.5 - 20, 0.5, 0),
         (lambda T: T**0.5 + 100, 0.5, 0),
+        (lambda T: T**0.5 + 5 * T ** (1 / 3), 0.5, 0),
+        (lambda T: T ** (2 / 3) + 5 * T**0.5, 2 / 3, 0),
+        (lambda T: T**0.1 + 2, 0.1, 0),
+        (lambda T: T**0.1 - 1, 0.1, 0),
     ],
 )
 def test_a_lower_order_term_does_not_get_a_true_claim_rejected(law, power, logs):
@@ -135,3 +139,51 @@ def test_a_power_that_takes_over_late_does_not_pass_on_average():
 
     assert abs(evidence.slope(FIVE, law(FIVE)) - 0.5) < 0.03
     assert verdict(law, FIVE, 0.5, at_most=True) == "inconclusive"
+
+
+@pytest.mark.parametrize("side", [{}, {"at_least": True}])
+def test_a_logarithm_does_not_pass_for_the_power_with_its_slope(side):
+    assert abs(evidence.slope(FIVE, ln(FIVE)) - 0.1) < 0.03
+    for horizons in (FIVE, UNEVEN, THREE, TWO):
+        assert verdict(ln, horizons, 0.1, **side) == "inconclusive"
+    assert "three or more" in found(ln, TWO, 0.1, **side).reason
+    assert verdict(lambda T: T**0.1, THREE, 0.1, **side) == "holds"
+
+
+@pytest.mark.parametrize("power, logs", [(0, 1), (0.5, 0)])
+def test_a_learner_that_is_only_beginning_to_learn_is_not_rejected(power, logs):
+    for horizons in (FIVE[:3], np.geomspace(1e2, 1e5, 4)):
+        one = found(lambda T: ucb1(T, gap=0.02), horizons, power, logs=logs, at_most=True)
+        assert one.p_value == 1 and "longer" in one.reason
+        assert verdict(lambda T: T / 50, horizons, power, logs=logs, at_most=True) == "violated"
+
+
+def test_a_lower_order_term_is_excluded_at_the_level_of_the_verdict():
+    """The slope is off beyond doubt, but that its excess lasts is known only at about 1%."""
+    signs = [np.resize([1] * 2**k + [-1] * 2**k, 128) for k in range(5)]
+    samples = [T**0.6 * (1 + 0.4 * sign) for T, sign in zip(FIVE, signs, strict=True)]
+    assert evidence.rate(TWO, samples[::4], 0.5, at_most=True).p_value < 1e-12
+    assert FALSE_ALARM < evidence.rate(FIVE, samples, 0.5, at_most=True).p_value < 0.05
+
+
+def test_the_replicates_advised_do_not_count_on_the_surplus_at_short_horizons():
+    def needed(counts):
+        spreads = 0.9, 0.01
+        samples = [
+            T**0.5 * (1 + spread * np.resize([-1, 1], n))
+            for T, spread, n in zip((100, 1000), spreads, counts, strict=True)
+        ]
+        return evidence.rate([100, 1000], samples, 0.5).needed
+
+    assert needed([96, 32]) == needed([32, 32]) > 96
+
+
+def test_a_plain_power_may_start_at_a_horizon_of_one():
+    horizons = np.array([1, 10, 100, 1000])
+    assert verdict(np.sqrt, horizons, 0.5, spread=0.05) == "holds"
+    assert verdict(np.sqrt, horizons, 0.25) == "violated"
+
+
+def test_one_horizon_is_refused():
+    with pytest.raises(ValueError, match="two different horizons"):
+        found(np.sqrt, np.array([100, 100]), 0.5)

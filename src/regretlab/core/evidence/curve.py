@@ -35,33 +35,35 @@ def _nearest_the_middle(logs: Array, first: int) -> int:
 
 @dataclass(frozen=True)
 class Halves:
-    """Two adjoining stretches. `logs` holds every ln T, in order, and `ends` three places in it."""
+    """Two adjoining stretches. `logs` holds every ln T, in order, and the rest are places in it."""
 
     logs: Array
-    ends: tuple[int, int, int]
+    first: int
+    middle: int
+    last: int
 
     @classmethod
     def of_range(cls, logs: Array) -> "Halves | None":
         """Of all the horizons, or None if they are too few or too close to show a bend."""
         if len(logs) < 3 or not np.diff(logs).all() or not _is_wide(logs):
             return None
-        return cls(logs, (0, _nearest_the_middle(logs, 0), len(logs) - 1))
+        return cls(logs, 0, _nearest_the_middle(logs, 0), len(logs) - 1)
 
     def at_the_end(self) -> "Halves":
         """Those of the second half, which is lengthened until it can show a bend."""
-        _, middle, last = self.ends
-        first = max(at for at in range(min(middle, last - 2) + 1) if _is_wide(self.logs[at:]))
-        return Halves(self.logs, (first, _nearest_the_middle(self.logs, first), last))
+        latest = min(self.middle, self.last - 2)
+        first = max(at for at in range(latest + 1) if _is_wide(self.logs[at:]))
+        return Halves(self.logs, first, _nearest_the_middle(self.logs, first), self.last)
 
     @property
     def apart(self) -> float:
         """How far the middle of the second is from that of the first, in ln T."""
-        return float(self.logs[self.ends[2]] - self.logs[self.ends[0]]) / 2
+        return float(self.logs[self.last] - self.logs[self.first]) / 2
 
     def gains(self, logs_power: float = 1.0) -> tuple[Array, Array]:
         """The weights that give the gain in each, for each unit of this power of ln T."""
         pick, scale = np.eye(len(self.logs)), self.logs**logs_power
-        first, middle, last = self.ends
+        first, middle, last = self.first, self.middle, self.last
         early = (pick[middle] - pick[first]) / (scale[middle] - scale[first])
         return early, (pick[last] - pick[middle]) / (scale[last] - scale[middle])
 
@@ -98,8 +100,16 @@ class Curve:
     def means(self) -> Array:
         return self.table.mean(axis=1)
 
+    @property
+    def halves(self) -> Halves | None:
+        return Halves.of_range(self.logs)
+
     def divided(self, by: Array) -> "Curve":
         return replace(self, table=self.table / by[:, None])
+
+    def normalised(self) -> "Curve":
+        """In units of its largest mean, so that a strain does not depend on the regret's unit."""
+        return replace(self, table=self.table / self.means.max())
 
     def raised(self, power: float) -> "Curve":
         """This power of the means, in units of the largest result."""

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from regretlab.core.evidence.curve import NARROWEST_RANGE, Curve, slope_weights
 from regretlab.core.evidence.expectations import in_expectation, mean_between, plus_minus
 from regretlab.core.evidence.game import current_game
-from regretlab.core.evidence.orders import Order
+from regretlab.core.evidence.orders import Level, Logarithm
 from regretlab.core.evidence.record import Evidence, Relation, not_finite, together
 from regretlab.core.means import Estimate
 from regretlab.core.types import Array
@@ -20,6 +21,8 @@ _RESOLUTION_IN_MARGINS = 1.5
 """A bend is noisier than a slope, so its margin is wider."""
 _MARGIN_IN_LOGARITHMS, _RESOLUTION_IN_LOGARITHMS = 0.4, 0.45
 """Less than a half, so that a factor of sqrt(ln T) is within neither."""
+_SPARE = 2
+"""The replicates that would only just settle today's estimate fail to settle half of the reruns."""
 
 
 def slope(horizons: Sequence[float], values: Any) -> Any:
@@ -89,6 +92,7 @@ def rate(
     """Tests that the mean grows like T^expected ln(T)^logs, within a margin.
 
     To tell a logarithm from a small power, it needs three horizons that span a factor of 100.
+    With fewer, a plain power is judged by its slope alone, whatever its lower-order terms.
 
     Args:
         horizons: The horizon of each cell.
@@ -105,6 +109,8 @@ def rate(
         >>> rate([100, 10_000], [regret, 10 * regret], expected=1 / 2).supported
         True
     """
+    if len(set(horizons)) < 2:
+        raise ValueError("a rate needs at least two different horizons")
     if not all(np.isfinite(sample).all() for sample in samples):
         return not_finite(expected)
     if at_least and at_most:
@@ -130,51 +136,83 @@ def rate(
         fit.value, expected, 1.0, False, reason, relation=relation, margin=margin, measure="slope"
     )
 
-    curve = Curve.of(horizons, samples)
-    curve = curve.divided(np.exp(expected * curve.logs)).raised(1)
-    order = Order(curve, abs(logs), margin, resolution, is_whole=expected == 0)
-    no_faster, no_slower = order.no_faster, order.no_slower
-    if logs < 0:
-        order = order.inverse()
-        no_faster, no_slower = order.no_slower, order.no_faster
-    slopes, by_slope, sides = Curve.of(horizons, divided).slopes(), [], []
-    if not at_least:
-        by_slope.append(mean_between(slopes, -math.inf, expected + margin, shown))
-        sides.append(no_faster(by_slope[-1]))
-    if not at_most:
-        by_slope.append(mean_between(slopes, expected - margin, math.inf, shown))
-        sides.append(no_slower(by_slope[-1]))
-    return _explained(together(sides), together(by_slope), order, math.copysign(1, logs))
+    claim = _Claim(expected, logs, margin, resolution, relation)
+    found = claim.tested(Curve.of(horizons, samples), shown)
+    if not found.needed:
+        return found
+    needed, fewest = found.needed, min(map(len, samples))
+    if fewest < max(map(len, samples)):
+        # A config gives every horizon the same number, so the advice cannot count on the surplus.
+        alike = [one[:fewest] - one[:fewest].mean() + one.mean() for one in samples]
+        needed = max(needed, claim.tested(Curve.of(horizons, alike), shown).needed or 0)
+    return dataclasses.replace(found, needed=_SPARE * needed)
 
 
-def _explained(found: Evidence, by_slope: Evidence, order: Order, sign: float) -> Evidence:
-    """What was found, with the numbers that decided it and the horizons that would settle it."""
-    shown, reason, bend = by_slope, by_slope.reason, sign * order.bend
-    slope_misleads = found.wrong_side != by_slope.wrong_side
-    if math.isfinite(bend):
-        reason += f"; the bend is {bend:.3f}, where a logarithm has 0 and T^p has p"
-        reason += f", and its margin is {order.resolution:.3g}"
-        if slope_misleads:
-            shown = dataclasses.replace(
-                shown, statistic=bend, bound=0.0, margin=order.resolution, measure="bend"
-            )
-    if found.wrong_side and slope_misleads and order.halves:
-        reason += "; the slope fits only on average"
-    is_open = not found.supported and found.p_value == 1
-    if is_open and order.logs and not order.halves:
-        reason += "; to tell a logarithm from a power, run three or more horizons that span a"
-        reason += f" factor of {NARROWEST_RANGE}"
-    elif is_open and found.wrong_side:
-        reason += "; a lower-order term may be the cause, so run four or more horizons, and longer"
-        reason += " ones"
-    elif is_open and order.logs:
-        reason += "; a wider range of horizons would need fewer replicates"
-    return dataclasses.replace(
-        shown,
-        reason=reason,
-        p_value=found.p_value,
-        supported=found.supported,
-        needed=found.needed,
-        wrong_side=found.wrong_side,
-        strain=found.strain,
-    )
+@dataclass(frozen=True)
+class _Claim:
+    """That a mean grows like T^power (ln T)^logs, or on one side of that."""
+
+    power: float
+    logs: float
+    margin: float
+    resolution: float
+    relation: Relation
+
+    def tested(self, regret: Curve, shown: Evidence) -> Evidence:
+        curve = regret.divided(np.exp(self.power * regret.logs)).normalised()
+        order: Level | Logarithm = Level(curve, self.power, self.margin)
+        if self.logs:
+            order = Logarithm(curve.raised(np.sign(self.logs)), abs(self.logs), self.resolution)
+        no_faster, no_slower = order.no_faster, order.no_slower
+        if self.logs < 0:  # the claim is then about one over the curve
+            no_faster, no_slower = no_slower, no_faster
+        slopes, by_slope, sides = regret.divided(regret.logs**self.logs).slopes(), [], []
+        if self.relation != ">=":
+            by_slope.append(mean_between(slopes, -math.inf, self.power + self.margin, shown))
+            sides.append(no_faster(by_slope[-1]))
+        if self.relation != "<=":
+            by_slope.append(mean_between(slopes, self.power - self.margin, math.inf, shown))
+            sides.append(no_slower(by_slope[-1]))
+        return self._explained(together(sides), together(by_slope), order)
+
+    def _explained(self, found: Evidence, by_slope: Evidence, order: Level | Logarithm) -> Evidence:
+        """What was found, with the numbers that decided it."""
+        shown, reason = by_slope, by_slope.reason
+        slope_misleads = found.wrong_side != by_slope.wrong_side
+        if isinstance(order, Logarithm) and math.isfinite(order.bend):
+            bend = math.copysign(1, self.logs) * order.bend
+            reason += f"; the bend is {bend:.3f}, where a logarithm has 0 and T^p has p"
+            reason += f", and its margin is {self.resolution:.3g}"
+            if slope_misleads:
+                shown = dataclasses.replace(
+                    shown, statistic=bend, bound=0.0, margin=self.resolution, measure="bend"
+                )
+        if found.wrong_side and slope_misleads and order.curve.halves:
+            reason += "; the slope fits only on average"
+        if not found.supported and found.p_value == 1:
+            reason += _horizons_to_run(order, found.wrong_side)
+        return dataclasses.replace(
+            shown,
+            reason=reason,
+            p_value=found.p_value,
+            supported=found.supported,
+            needed=found.needed,
+            wrong_side=found.wrong_side,
+            strain=found.strain,
+        )
+
+
+def _horizons_to_run(order: Level | Logarithm, wrong_side: bool) -> str:
+    """Advice for a claim that is open."""
+    halves, has_logs = order.curve.halves, isinstance(order, Logarithm)
+    needs_a_bend = isinstance(order, Logarithm) or order.could_be_a_logarithm
+    if needs_a_bend and not halves:
+        return (
+            "; to tell a logarithm from a power, run three or more horizons that span a factor of "
+            f"{NARROWEST_RANGE}"
+        )
+    if wrong_side:
+        has_one_bend = has_logs and halves and halves.at_the_end().first == 0
+        more = "four or more horizons, and longer ones" if has_one_bend else "longer horizons"
+        return f"; a lower-order term may be the cause, so run {more}"
+    return "; a wider range of horizons would need fewer replicates" if needs_a_bend else ""
