@@ -1,6 +1,7 @@
 """Imports go one way, and the general packages know no family, source or claim by name."""
 
 import ast
+import pkgutil
 import re
 
 import pytest
@@ -113,3 +114,12 @@ def test_a_source_says_when_it_was_first_released(source):
 def test_every_source_links_to_its_publication():
     unlinked = [name for name, one in sources().items() if not re.search("https?://", one.__doc__)]
     assert unlinked == ["agarwal2010"]  # no address for it has been confirmed yet
+
+
+@pytest.mark.parametrize("package", ["core", "jit", "study", "pipeline", "convex"])
+def test_a_large_package_has_a_map_of_all_its_modules(package):
+    folder = PACKAGE / package
+    text = ast.get_docstring(ast.parse((folder / "__init__.py").read_bytes()))
+    rows = [line for line in text.splitlines() if line.startswith(" ")]
+    listed = [name for row in rows for name in re.findall(r"\w+", row.rpartition("  ")[2])]
+    assert sorted(listed) == sorted(one.name for one in pkgutil.iter_modules([folder]))

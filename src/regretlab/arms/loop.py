@@ -3,14 +3,11 @@
 from typing import Any
 
 from regretlab.arms.table import MeanTable
-from regretlab.core.cell import Cell
+from regretlab.core.cell import FOR_LEARNER, FOR_MONITORS, FOR_NOISE, Cell
 from regretlab.core.schedule import checkpoints
 from regretlab.core.types import Array, Integers
 from regretlab.jit.clock import HALTED, MARK, STEPS, STOP
 from regretlab.jit.group import Setup
-
-_LEARNER, _NOISE, _FIRST_MONITOR = 1, 2, 3
-"""Places among `Cell.streams`."""
 
 
 def play(
@@ -42,8 +39,8 @@ def play(
                     games[lane].dealer.begin(generators[dealers_stream * count + lane])
             # Draws and look-ups stand apart, so that the rest is pure arithmetic, for SIMD.
             for lane in range(count):
-                games[lane].learner.draw(generators[_LEARNER * count + lane])
-                games[lane].monitors.draw(generators, _FIRST_MONITOR * count + lane, count)
+                games[lane].learner.draw(generators[FOR_LEARNER * count + lane])
+                games[lane].monitors.draw(generators, FOR_MONITORS * count + lane, count)
             refusals = 0
             for lane in range(count):
                 games[lane].dealer.deal(t, generators[dealers_stream * count + lane])
@@ -52,7 +49,7 @@ def play(
                 clock[STEPS] = t
                 return True
             for lane in range(count):
-                games[lane].play(t, generators[_LEARNER * count + lane])
+                games[lane].play(t, generators[FOR_LEARNER * count + lane])
             for lane in range(count):
                 games[lane].look_up(rows, which, is_tossed)
             for lane in range(count):
@@ -72,6 +69,6 @@ def play(
 def setup_of(cell: Cell, game: Any, table: MeanTable, lanes: int) -> Setup:
     """Copies of `game` on this table. Coins come from the noise's stream, as they are noise."""
     has_environment = cell.parts["loss"].definition.kind == "environment"
-    stream = len(cell.streams(range(0))) - 1 if has_environment else _NOISE
+    stream = len(cell.streams(range(0))) - 1 if has_environment else FOR_NOISE
     of_table = table.runs.ends, table.runs.index, table.rows, table.tossed
     return Setup(play, game, (*of_table, checkpoints(cell.horizon), stream), lanes)

@@ -1,4 +1,16 @@
-"""The convex family: online convex optimisation in a body, with gradients or bandit feedback."""
+"""The convex family: online convex optimisation in a body, with gradients or bandit feedback.
+
+Start with `interface`, and then `setting` and `game`.
+
+    for plug-ins        interface, environment_interface, round, assumptions
+    built-in parts      losses, environments, noise, claims, faults
+    bodies              bodies, polytope, projections, faces, matrices
+    a cell              family, setting, environment_setting, presentation
+    the game            game, loop, players, dealers, limits, leaders, guard, idle
+    a loss's constants  constants, probe, witness, gradients, autodiff, oracle
+    the best point      comparator, localisation, hindsight, mixtures, prefixes, anchors, moving
+    searching           instances, quick
+"""
 
 from regretlab.convex.assumptions import bounded_noise, oblivious, scheduled
 from regretlab.convex.environment_interface import Arena, Limits, PicksLoss, WritesLoss, environment

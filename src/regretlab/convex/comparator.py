@@ -5,6 +5,7 @@ value of that mean over the body has a closed form, and is the bracket's lower e
 is right however the planes and the weights were found, and the search only makes it narrow.
 """
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ from regretlab.core.types import Array
 
 NARROW = 5e-14
 """The search ends when the bracket on the best mean loss a round is this narrow."""
-_LAST_BITS = 4 * np.finfo(float).eps
+LAST_BITS = 4 * np.finfo(float).eps
 _CONTRADICTION = 1e-11
 _DECLARED_WITHIN = 1e-9
 _MAX_CHECKS = 100
@@ -103,18 +104,29 @@ def shown(point: Array) -> str:
 def best_point(
     losses: LossTable, gradients: Gradients, body: Body, oracle: Oracle | None = None
 ) -> Best:
-    names = dict.fromkeys(loss.choice.name for loss in losses.examples)
+    names = dict.fromkeys(loss.choice.name for loss in losses.losses)
     bracket = _Bracket(MeanLoss(losses, gradients, oracle), body, " or ".join(names))
     for candidate in _closed_forms(losses, bracket):
         bracket.visit(body.pulled_inside(candidate))
         bracket.certify(latest=1)
     if not bracket.is_narrow:
         _search(bracket)
-    lower = min(bracket.lower, bracket.upper) - _LAST_BITS * abs(bracket.upper)
+    lower = min(bracket.lower, bracket.upper) - LAST_BITS * abs(bracket.upper)
     best = Best(bracket.point, lower, bracket.upper)
     if len(losses) == 1:
         _check_fixed_loss(losses.losses[0], best, body)
     return best
+
+
+def best_point_among(
+    counts: Array, losses: LossTable, gradients: Gradients, body: Body, oracle: Oracle | None = None
+) -> Best:
+    """As `best_point`, if the table's losses had these numbers of rounds."""
+    used = np.flatnonzero(counts)
+    some, its_gradients = copy.copy(losses), copy.copy(gradients)
+    some.losses, some.rounds = [losses.losses[which] for which in used], counts[used]
+    its_gradients.rows = gradients.rows[used]
+    return best_point(some, its_gradients, body, oracle)
 
 
 def _closed_forms(losses: LossTable, bracket: _Bracket) -> list[Array]:

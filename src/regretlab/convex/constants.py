@@ -1,6 +1,5 @@
 """The slope, strong convexity and range that hold for all the losses of a game."""
 
-import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regretlab.convex.bodies import Body
-from regretlab.convex.comparator import Best, best_point
+from regretlab.convex.comparator import Best, best_point_among
 from regretlab.convex.gradients import Gradients, is_built_in
 from regretlab.convex.losses import exact_range
 from regretlab.convex.probe import PROBED_THOROUGHLY, extremes
@@ -63,7 +62,8 @@ def checked_constants(
         again = extremes(losses, gradients, body, closest)
         found[:, closest] = np.maximum(found[:, closest], again)
     for i in _largest(deepest, doubted, _SOLVED_FOR):
-        solved = best() if len(each) == 1 else _best_alone(i, losses, gradients, body)
+        alone = np.eye(1, len(each), i)[0]
+        solved = best() if len(each) == 1 else best_point_among(alone, losses, gradients, body)
         deepest[i] = max(deepest[i], -solved.upper)
         require_at_most([each[i]], "bound", "B", bound[[i]], deepest[[i]])
     ends = np.where(np.isfinite(bound), bound, found[1:]).max(axis=1)
@@ -95,10 +95,3 @@ def _tidied(end: float, width: float) -> float:
     """The search stays a hair inside the body, so it finds 0.999999999998 for 1."""
     tidy = round(float(end), 6 - math.floor(math.log10(width))) if width > 0 else end
     return float(tidy if abs(tidy - end) <= 1e-10 * width else end)
-
-
-def _best_alone(which: int, losses: LossTable, gradients: Gradients, body: Body) -> Best:
-    alone, its_gradients = copy.copy(losses), copy.copy(gradients)
-    alone.losses = alone.examples = [losses.losses[which]]
-    alone.rounds, its_gradients.rows = np.ones(1, dtype=int), gradients.rows[[which]]
-    return best_point(alone, its_gradients, body)

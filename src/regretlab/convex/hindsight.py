@@ -1,21 +1,18 @@
 """The best fixed point for each of many tallies of losses, with a certified bracket on its loss."""
 
 import abc
-import copy
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from regretlab.convex.bodies import Body, nearest_points
-from regretlab.convex.comparator import best_point
+from regretlab.convex.comparator import LAST_BITS, best_point_among
 from regretlab.convex.gradients import Gradients, is_built_in
 from regretlab.convex.mixtures import descended
 from regretlab.convex.oracle import Oracle
 from regretlab.core.losses import BoundLoss, LossTable
 from regretlab.core.types import Array
-
-_LAST_BITS = 4 * np.finfo(float).eps
 
 
 class Bests(NamedTuple):
@@ -50,7 +47,7 @@ class OfSums(Hindsight):
     def best_points(self, tallies: Array, nearest: Callable[..., Array] = nearest_points) -> Array:
         slopes, curvatures = tallies[:, :-2], tallies[:, -2:-1]
         points = self.body.extreme(-slopes)
-        bowls = np.flatnonzero(curvatures > _LAST_BITS * np.abs(slopes).max(1, keepdims=True))
+        bowls = np.flatnonzero(curvatures > LAST_BITS * np.abs(slopes).max(1, keepdims=True))
         points[bowls] = nearest(self.body, -slopes[bowls] / curvatures[bowls])
         return self.body.pulled_inside(points)
 
@@ -61,7 +58,7 @@ class OfSums(Hindsight):
         tangents = slopes + curvatures * points
         drops = np.minimum(np.vecdot(tangents, self.body.extreme(-tangents) - points), 0)
         upper = parts.sum(axis=1)
-        return Bests(points, upper + drops - _LAST_BITS * np.abs(parts).sum(axis=1), upper)
+        return Bests(points, upper + drops - LAST_BITS * np.abs(parts).sum(axis=1), upper)
 
 
 def _is_round(loss: BoundLoss) -> bool:
@@ -97,7 +94,7 @@ class OfCounts(Hindsight):
         rounds = tallies.sum(axis=1)
         shares = tallies / np.maximum(rounds, 1)[:, None]
         points, lower, upper = descended(self.oracle, self.gradients.rows, self.body, shares)
-        lower = np.minimum(lower, upper) - _LAST_BITS * np.abs(upper)
+        lower = np.minimum(lower, upper) - LAST_BITS * np.abs(upper)
         return Bests(points, rounds * lower, rounds * upper)
 
     def coefficients(self) -> Array:
@@ -107,13 +104,10 @@ class OfCounts(Hindsight):
         return np.column_stack([at_origin.slopes[:, 0], curvatures, at_origin.values[:, 0]])
 
     def _solved(self, counts: Array) -> tuple[Array, float, float]:
-        used, rounds = np.flatnonzero(counts), counts.sum()
+        rounds = counts.sum()
         if not rounds:  # a trial game stops before most of its checkpoints
             return self.body.w, 0.0, 0.0
-        losses, gradients = copy.copy(self.losses), copy.copy(self.gradients)
-        losses.losses = [self.losses.losses[which] for which in used]
-        losses.rounds, gradients.rows = counts[used], self.gradients.rows[used]
-        best = best_point(losses, gradients, self.body, self.oracle)
+        best = best_point_among(counts, self.losses, self.gradients, self.body, self.oracle)
         return best.point, rounds * best.lower, rounds * best.upper
 
     def each_alone(self) -> Bests:

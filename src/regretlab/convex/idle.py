@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from regretlab.convex.dealers import NoDealer
-from regretlab.core.cell import Cell
+from regretlab.core.cell import FOR_MONITORS, Cell
 from regretlab.core.errors import InputError
 from regretlab.core.pilot import pilots
 from regretlab.core.schedule import CHECKPOINTS
@@ -15,6 +15,8 @@ from regretlab.jit.clock import HALTED, STEPS
 from regretlab.jit.group import Setup
 
 _MOST_GAMES, _ROUNDS_IN_ALL, _LONGEST_GAME = 64, 200_000_000, 10**11
+_FOR_ENVIRONMENT = FOR_MONITORS
+"""Its stream follows those of the monitors, and these games have none."""
 
 
 class _IdleGame:
@@ -39,8 +41,8 @@ def _play(
     """Plays one game on until round `limit`, and returns whether it is over."""
     game = games[0]
     while clock[STEPS] < min(limit, horizon) and not (clock[HALTED] or game.dealer.has_refused()):
-        game.dealer.draw(generators[3])
-        game.dealer.ask(generators[3])
+        game.dealer.draw(generators[_FOR_ENVIRONMENT])
+        game.dealer.ask(generators[_FOR_ENVIRONMENT])
         game.dealer.deal(game.row, rows, guide)
         game.dealer.show(game.centre)
         clock[STEPS] += 1
@@ -52,10 +54,7 @@ def _play(
 def idle_tallies(
     cell: Cell, dealer: NoDealer, rows: Array, centre: Array, most_games: int
 ) -> Array:
-    """The last tally of each of a few games, whose random numbers are no replicate's.
-
-    The cell has no monitors, so that the environment's generator is the fourth.
-    """
+    """The last tally of each of a few games, whose random numbers are no replicate's."""
     if cell.horizon > _LONGEST_GAME:
         raise InputError(
             f"its baseline is found by playing it, which is done up to T = {_LONGEST_GAME:.0e}",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from regretlab.convex.leaders import MOST_STEPS
-from regretlab.core.cell import Setting
+from regretlab.core.cell import FOR_DIRECTIONS, FOR_LEARNER, FOR_MONITORS, FOR_NOISE, Setting
 from regretlab.core.schedule import Runs, checkpoints
 from regretlab.core.types import Array, Integers
 from regretlab.jit.clock import HALTED, MARK, STEPS, STOP
@@ -42,8 +42,9 @@ def play(
             # The draws stand apart so that the rest is pure arithmetic, for SIMD. Short loops
             # let the processor overlap one lane's square roots with the next one's.
             for lane in range(count):
-                games[lane].draw(generators[lane], generators[count + lane])
-                games[lane].monitors.draw(generators, 3 * count + lane, count)
+                for_directions = generators[FOR_DIRECTIONS * count + lane]
+                games[lane].draw(for_directions, generators[FOR_LEARNER * count + lane])
+                games[lane].monitors.draw(generators, FOR_MONITORS * count + lane, count)
             for lane in range(count):
                 games[lane].dealer.draw(generators[dealers_stream * count + lane])
             for lane in range(count):
@@ -59,7 +60,7 @@ def play(
             for lane in range(count):
                 games[lane].score()
             for lane in range(count):
-                games[lane].add_noise(generators[2 * count + lane])
+                games[lane].add_noise(generators[FOR_NOISE * count + lane])
             for lane in range(count):
                 games[lane].learn()
             for _ in range(MOST_STEPS):  # a polytope's Newton steps, which leaders.py explains

@@ -365,7 +365,8 @@ class ConvexSetting(Setting):
         best = self.best_of_each_loss
         length = moving.scheduled_path_length(self.losses.runs, best.points, self.cell.horizon)
         return {
-            "dynamic_regret": runs["total"] - math.fsum(self.losses.rounds * best.upper),
+            "dynamic_regret": runs["total"] - math.fsum(self.losses.rounds * best.lower),
+            "dynamic_regret_low": runs["total"] - math.fsum(self.losses.rounds * best.upper),
             "path_length": np.full(len(runs["total"]), length),
         }
 

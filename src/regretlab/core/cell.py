@@ -27,6 +27,8 @@ from regretlab.core.text import short
 from regretlab.core.types import Record, Rng
 
 MOST_INGREDIENTS = 8
+FOR_DIRECTIONS, FOR_LEARNER, FOR_NOISE, FOR_MONITORS = range(4)
+"""Places among `Cell.streams`. The last is that of the first monitor."""
 
 _GAMES_IN_A_BATCH = 32
 """Typically. They may share the work on their comparator."""

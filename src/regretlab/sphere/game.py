@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from regretlab.core.cell import FOR_DIRECTIONS, FOR_LEARNER, FOR_MONITORS, FOR_NOISE
 from regretlab.core.directions import Directions
 from regretlab.core.losses import LossTable
 from regretlab.core.monitors import NoMonitors
@@ -45,7 +46,8 @@ def play(
     """
     game = games[0]
     # Directions are drawn ahead in blocks, so they have a stream of their own.
-    direction_rng, rng, noise_rng = generators[0], generators[1], generators[2]
+    direction_rng, rng = generators[FOR_DIRECTIONS], generators[FOR_LEARNER]
+    noise_rng = generators[FOR_NOISE]
     if not clock[OPENED]:
         game.open(direction_rng, rng)
         clock[OPENED] = 1
@@ -53,7 +55,7 @@ def play(
         stop, mark, which = stops[clock[STOP]], marks[clock[MARK]], loss_at[clock[STOP]]
         game.enter(targets[target_at[clock[STOP]]], losses[which], ranges[which], which)
         while game.t < stop and clock[STEPS] < limit and not clock[HALTED]:
-            game.monitors.draw(generators, 3, 1)
+            game.monitors.draw(generators, FOR_MONITORS, 1)
             got_feedback = game.advance(direction_rng, rng, noise_rng, stop)
             if game.broken:
                 return True

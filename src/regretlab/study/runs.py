@@ -42,10 +42,9 @@ class Measurements(dict[str, Any]):
             return self[name]
         problem = unknown("name in `runs`", name, sorted({*self, *on_demand}))
         if str(name).startswith(PREFIX):
-            problem += "" if problem.endswith("?") else "."
             problem += (
-                f" Of the learner, only numbers and arrays of up to {MOST_NUMBERS} are kept (see"
-                " docs/bounds.md); a monitor can measure anything else"
+                f" (of the learner, only numbers and arrays of up to {MOST_NUMBERS} are kept; a"
+                " monitor can measure anything else)"
             )
         raise NotMeasured(problem)
 

@@ -71,9 +71,10 @@ class Cover:
             return self.tally.finding()
         try:
             self._close(self._gaps(self.marks))
-        except (OutOfWork, _Uncovered) as obstacle:
-            limit = "it is past the limit of work, as " * isinstance(obstacle, OutOfWork)
-            return _explained(self.tally.finding(), f"{limit}{obstacle}")
+        except OutOfWork as obstacle:
+            return _explained(self.tally.finding(), f"it is past the limit of work, as {obstacle}")
+        except _Uncovered as obstacle:
+            return _explained(self.tally.finding(), str(obstacle))
         return _explained(self.tally.finding(), None)
 
     def _start_replay(self) -> Replay:
