@@ -155,9 +155,20 @@ experiments:
       and Lee for a regret of order sqrt(T). Their idea is simple in one dimension, and here it
       meets the lecture's learner on a loss with a kink.
     learner: kernel-weights
-    loss: &kink {name: distance, offset: 1/3}
+    loss: &kink {name: distance, offset: 0.3183}
     dimension: 1
-    # The kink is a third of a step from the grid at each of these, so the regret does not wobble.
+    horizon: [1e4, 3e4, 1e5, 3e5, 1e6]
+    replicates: 24
+    claims: [kernel-bound, {name: kernel-rate, expect: inconclusive}]
+  kernel-aligned:
+    section: Square-root regret from one value a round
+    about: >-
+      The regret depends on how far the kink is from the learner's grid, which changes with the
+      horizon. Above, that wobble is too large to tell a logarithm from a power. Here the kink is a
+      third of a step from the grid at every horizon.
+    learner: kernel-weights
+    loss: {name: distance, offset: 1/3}
+    dimension: 1
     horizon: [1e4, 3e4, 1e5, 2.5e5, 1e6]
     replicates: 24
     claims: [kernel-bound, kernel-rate]

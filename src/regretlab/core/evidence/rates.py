@@ -213,6 +213,7 @@ def _horizons_to_run(order: Level | Logarithm, wrong_side: bool) -> str:
         )
     if wrong_side:
         has_one_bend = has_logs and halves and halves.at_the_end().first == 0
-        more = "four or more horizons, and longer ones" if has_one_bend else "longer horizons"
+        has_few = has_one_bend and len(order.curve.logs) < 4
+        more = "four or more horizons, and longer ones" if has_few else "longer horizons"
         return f"; a lower-order term may be the cause, so run {more}"
     return "; a wider range of horizons would need fewer replicates" if needs_a_bend else ""
