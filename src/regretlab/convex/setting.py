@@ -93,7 +93,9 @@ class ConvexSetting(Setting):
 
     @cached_property
     def gradients(self) -> Gradients:
-        return self._once(("gradients",), lambda: Gradients(self.losses, self.body))
+        # It calls the declared functions, and one that once had this digest may have changed.
+        declared = (loss.choice.traits["gradient"] for loss in self.losses.examples)
+        return self._once(("gradients", *declared), lambda: Gradients(self.losses, self.body))
 
     @cached_property
     def constants(self) -> Constants:

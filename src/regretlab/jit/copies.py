@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from regretlab.core.fingerprint import is_own, names_in
+from regretlab.core.fingerprint import Memo, fingerprint, is_own, names_in
+
+_snapshots = Memo()
 
 
 def _clip(value: Any, low: Any, high: Any) -> Any:
@@ -15,11 +17,28 @@ def _clip(value: Any, low: Any, high: Any) -> Any:
     return np.minimum(np.maximum(value, low), high)
 
 
+def snapshot(value: Any) -> Any:
+    """The value as it is now. Numba reads it later, when its owner may have changed it in place.
+
+    Equal arrays share one copy, which is never freed because a kernel may hold its address.
+    """
+    if isinstance(value, np.ndarray):
+        key = fingerprint(type(value), value)
+        if key not in _snapshots:
+            _snapshots[key] = value.copy()
+        return _snapshots[key]
+    if isinstance(value, tuple) and any(isinstance(item, np.ndarray | tuple) for item in value):
+        return getattr(value, "_make", tuple)(map(snapshot, value))
+    return value
+
+
 def unlinked_copy(function: Any) -> Any:
     """The same code with no globals yet, so that it can be remembered before `link` recurses."""
     cells = tuple(types.CellType() for _ in function.__closure__ or ())
     scope = {"__name__": __name__}
-    copy = types.FunctionType(function.__code__, scope, None, function.__defaults__, cells)
+    copy = types.FunctionType(
+        function.__code__, scope, None, snapshot(function.__defaults__), cells
+    )
     copy.__kwdefaults__ = function.__kwdefaults__
     return copy
 
@@ -46,7 +65,7 @@ def link_compiled(
         if isinstance(value, types.FunctionType) and is_own(value.__module__):
             return compile_helper(value)
         if not _is_namespace(value):
-            return value
+            return snapshot(value)
         # Numba resolves `helpers.f` and `Parent.method` only on a module.
         namespace = types.ModuleType(value.__name__)
         for name in attributes:

@@ -29,11 +29,14 @@ class ObjectType(types.Type):
     If it `is_alone`, with no other lane beside it, then its arrays are contiguous.
     Its value is the address of that replicate's first slot, and that of its section of sizes.
     Numba keeps one type to a name, so the name covers the `positions` of any user's code in it.
+    It also tells its classes from earlier ones with their digest, which may have changed since.
     """
 
     def __init__(self, layout: Layout, is_alone: bool) -> None:
         self.layout, self.is_alone, self.positions = layout, is_alone, _positions_in(layout)
-        super().__init__(f"{layout.cls.__name__}.{fingerprint(layout, is_alone, self.positions)}")
+        classes = [id(one.cls) for one in layouts_in(layout)]
+        digest = fingerprint(layout, is_alone, self.positions, classes)
+        super().__init__(f"{layout.cls.__name__}.{digest}")
 
 
 class LanesType(ObjectType):

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
@@ -22,10 +22,13 @@ class Nudges:
         self._rng = np.random.default_rng(seed)
         self._originals: dict[int, tuple[Array, Array]] = {}
 
-    def apply(self, variables: Any) -> None:
-        """Nudges the floats in a mapping of names to values, and its arrays in place."""
+    def apply(self, variables: Any, shared: Collection[str] = ()) -> None:
+        """Nudges the floats in a mapping of names to values, and its arrays in place.
+
+        It spares floats with the `shared` names, which outlive the step and cannot be put back.
+        """
         for name, value in list(variables.items()):
-            if isinstance(value, float | np.floating):
+            if isinstance(value, float | np.floating) and name not in shared:
                 variables[name] = type(value)(self._nudged(np.asarray(value))[()])
             elif (
                 isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.flags.writeable

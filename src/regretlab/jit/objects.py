@@ -27,6 +27,7 @@ from numba.extending import (
 from regretlab.core.fingerprint import fingerprint
 from regretlab.jit import integers
 from regretlab.jit.arrays import SequenceType, copy_of
+from regretlab.jit.copies import snapshot
 from regretlab.jit.functions import compiled
 from regretlab.jit.homes import with_arrays_at_home
 from regretlab.jit.inlining import call, method_type
@@ -35,6 +36,10 @@ from regretlab.jit.layout import GENERATORS, ONLY_FROM_RNG, Layout, Slot, flag_o
 from regretlab.jit.references import Replicate, array_type, number_type
 from regretlab.jit.refusals import assignment_in
 from regretlab.jit.sizes import Place, first_word, lanes_in, table_of, words_of
+
+
+def _as_constant(value: Any) -> Any:
+    return integers.as_constant(snapshot(value))
 
 
 @functools.cache
@@ -61,7 +66,7 @@ def member(owner: ObjectType, name: str) -> Any:
     if isinstance(value, staticmethod):
         return types.Dispatcher(compiled(value.__func__))
     if isinstance(value, int | float | tuple | np.ndarray):
-        return typeof(integers.as_constant(value), Purpose.constant)
+        return typeof(_as_constant(value), Purpose.constant)
     if isinstance(value, GENERATORS):
         raise TypingError(f"self.{name} is another generator: {ONLY_FROM_RNG}")
     if value is None and not hasattr(layout.cls, name):
@@ -102,7 +107,7 @@ def _get(context: Any, builder: Any, owner: ObjectType, this: Any, name: str) ->
     if isinstance(kind, types.Dispatcher):
         return context.get_dummy_value()
     if field is None:
-        value = integers.as_constant(getattr(owner.layout.cls, name))
+        value = _as_constant(getattr(owner.layout.cls, name))
         return context.get_constant_generic(builder, kind, value)
     base, sizes = base_of(builder, this), sizes_of(builder, this)
     if not isinstance(field, Slot):

@@ -134,7 +134,7 @@ class Replay:
 
         def nudge_variables(frame: FrameType, game: Any) -> None:
             variables = frame.f_locals
-            nudges.apply(variables)
+            nudges.apply(variables, shared=frame.f_code.co_freevars)
             nudges.apply(getattr(variables.get("self"), "__dict__", {}))
 
         try:

@@ -94,7 +94,8 @@ class Profile:
 def profiles(losses: list[BoundLoss], d: int) -> list[Profile]:
     """One profile for each loss. Losses that differ only in scale share theirs."""
     digests = {function: fingerprint(function) for function in {loss.function for loss in losses}}
-    keys = [(digests[loss.function], fingerprint(loss.arguments), d) for loss in losses]
+    # A profile calls its function, and another that once had this digest may have changed.
+    keys = [(one.function, digests[one.function], fingerprint(one.arguments), d) for one in losses]
     return [
         _known.setdefault(key, Profile(loss, d)) for key, loss in zip(keys, losses, strict=True)
     ]
