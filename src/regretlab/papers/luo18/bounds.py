@@ -85,7 +85,7 @@ def linear_bound(s: ConvexSetting) -> float:
     learners=BARRIER_FTRL,
 )
 def sharp_bound(s: ConvexSetting) -> float:
-    """The same algorithm has smaller constants, by a proof that stays inside the body."""
+    """The lecture's algorithm has smaller constants, by a proof that stays inside the body."""
     B = value_size(s.B)
     return 2 * B + leader_cost(s, factor=B**2) + least_bias(s) / 4
 

@@ -66,7 +66,7 @@ def gradient_descent(s: ConvexSetting) -> float:
     learners=("gradient-descent",),
 )
 def noisy_gradient_descent(s: ConvexSetting) -> float:
-    """With noisy gradients of length at most G, the same holds in expectation."""
+    """With noisy gradients of length at most G, the bound for descent holds in expectation."""
     return _descent_cost(s, s.G)
 
 

@@ -116,5 +116,5 @@ def smoothing_gradient_asymmetric(s: ConvexSetting, runs: Record) -> Evidence:
     learners=BARRIER_FTRL,
 )
 def smoothing_gradient_transposed(s: ConvexSetting, runs: Record) -> Evidence:
-    """With the transposed inverse it holds for every invertible M."""
+    """With the transposed inverse, the smoothing lemma holds for every invertible M."""
     return _quarter_turn(s, transposed=True)

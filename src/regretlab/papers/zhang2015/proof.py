@@ -119,7 +119,7 @@ def proposition_1(s: SphereSetting, runs: Record) -> Evidence:
     learners=ALGORITHM_1,
 )
 def proposition_2(s: SphereSetting, runs: Record) -> Evidence:
-    """The same, with each loss's own gamma."""
+    """If the loss changes, an update still points at the target, with that loss's own gamma."""
     return _unbiased_step(s, runs)
 
 
@@ -221,7 +221,7 @@ def lemma_2(s: SphereSetting, runs: Record) -> Evidence:
     learners=ALGORITHM_1,
 )
 def lemma_3(s: SphereSetting, runs: Record) -> Evidence:
-    """The same when the loss changes, with the smallest gamma."""
+    """If the loss changes, the error of w still limits the excess, with the smallest gamma."""
     return evidence.on_every_path(runs["zhang2015-proof.worst_lemma_2"], 1, ROUNDING)
 
 

@@ -54,7 +54,7 @@ def theorem_3_varying_loss(s: SphereSetting) -> float:
     learners=ALGORITHM_1,
 )
 def theorem_3_weighted(s: SphereSetting) -> float:
-    """It does extend if a_t is measured from the gamma-weighted mean, which is what w follows."""
+    """Theorem 3 extends to changing losses if a_t is measured from the gamma-weighted mean."""
     learning = 8.4 * s.L * s.B / s.gamma * math.sqrt(s.T * s.Lam / s.eta)
     return constant_term(s) + 4 * s.B * s.eta * s.T + 2 * s.L * s.weighted_drift.sum_a + learning
 

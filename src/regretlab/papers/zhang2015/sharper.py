@@ -43,7 +43,7 @@ def root_t_bound(s: SphereSetting) -> float:
     learners=ALGORITHM_1,
 )
 def root_t_bound_whp(s: SphereSetting) -> float:
-    """The same with high probability, for a fixed target."""
+    """For a fixed target, the square-root bound holds with high probability too."""
     return constant_term(s) + 4 * s.B * s.eta * s.T + 9 * s.Lam * _estimation_cost(s)
 
 

@@ -64,7 +64,7 @@ def theorem_1(s: SphereSetting) -> float:
     learners=ALGORITHM_1,
 )
 def theorem_2(s: SphereSetting) -> float:
-    """If the loss changes, the same holds with the smallest gamma."""
+    """If the loss changes, the bound of Theorem 1 holds with the smallest gamma."""
     return _papers_bound(s)
 
 

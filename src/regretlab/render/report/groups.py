@@ -19,7 +19,7 @@ class Group:
 
     def place(self, card: Card) -> str:
         """Where in the work a claim is, such as "footnote 2"."""
-        return card.about.source[len(self.title) :].strip(", ")
+        return card.about.source[len(self.title) :].strip(",; ")
 
 
 def work_of(source: str) -> str:
