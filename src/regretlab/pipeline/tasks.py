@@ -21,6 +21,7 @@ from regretlab.pipeline import files, publish
 from regretlab.pipeline.code import require_unchanged
 from regretlab.pipeline.dag import PLAYING
 from regretlab.pipeline.keys import Surroundings, keep_record
+from regretlab.pipeline.pickling import pickled
 from regretlab.pipeline.store import Store
 from regretlab.pipeline.workspace import Workspace
 from regretlab.results.outcome import Outcome
@@ -83,7 +84,7 @@ def dump_batch(plugins: list[Path], batch: list[Task]) -> bytes:
     loaded = last_load(plugins)
     needed = plugins if any(task.runs_parts for task in batch) else []
     start = loaded.start if needed else Path()
-    return pickle.dumps((needed, loaded.folder, start)) + pickle.dumps(batch)
+    return pickle.dumps((needed, loaded.folder, start)) + pickled(batch, loaded)
 
 
 def load_batch(job_file: Path) -> list[Task]:

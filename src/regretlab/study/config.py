@@ -1,5 +1,6 @@
 """Reads a config file into a study."""
 
+import contextlib
 import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -120,7 +121,8 @@ def build_study(content: Any, folder: Path, text: str = "") -> Study:
     registry = Registry(plugins, folder)
     experiments, cells, replicates = {}, 0, 0
     for name, experiment in model.experiments.items():
-        with under("experiments", name):
+        # This builds a user's parts, which may change the working folder.
+        with under("experiments", name), contextlib.chdir("."):
             experiments[name] = expand(experiment, registry, model.seed)
             cells += count_cells(experiment)
             replicates += sum(entry.replicates for entry in experiments[name].entries)

@@ -1,5 +1,6 @@
 """Runs plug-ins and the modules that they import, always from their source as it is now."""
 
+import contextlib
 import importlib
 import linecache
 import sys
@@ -101,7 +102,7 @@ def load_plugins(paths: Sequence[Path], folder: Path) -> Loaded:
             module.__file__ = str(path)
             sys.modules[module.__name__] = module
             linecache.checkcache(str(path))
-            with blame(), recording.active():
+            with blame(), contextlib.chdir(loaded.start), recording.active():
                 exec(compile(source, str(path), "exec"), vars(module))
             loaded.modules.append(module)
     everything = list(sys.modules.values())
