@@ -6,7 +6,7 @@ Start with `runner`, which is what a family calls, and then `layout` and `object
     a game as slots        layout, objects, kinds, sizes, arrays, references, homes, rehearsal,
                            tray, handover
     making a kernel        kernel, functions, copies, inlining, lowering, libraries, brevity,
-                           shortcuts, registries, heap, deferring
+                           shortcuts, registries, heap, deferring, spare_core
     Python's meaning       passes, inference, rewriting, arithmetic, integers, refusals, reach,
                            messages
     random numbers         states, streams, draws, distributions, sampling

@@ -22,6 +22,7 @@ from regretlab.core.fingerprint import Memo, fingerprint
 from regretlab.core.notices import Uncompiled
 from regretlab.core.packages import engine_versions
 from regretlab.core.sources import source_digest
+from regretlab.jit import spare_core
 from regretlab.jit.layout import ONLY_FROM_RNG, Layout
 from regretlab.jit.messages import KEEP_STATE, REFUSAL, reason_in
 
@@ -31,6 +32,7 @@ _STOCK = (
 )
 _PYTHON = "Its stock compiler fails too, so games run as plain Python, hundreds of times slower"
 NOT_KEPT = "Machine code cannot be kept on disk, so each process compiles for some seconds"
+_MOST_SECONDS_OF_TRIAL = 10
 _uncompiled = Memo()
 
 
@@ -56,10 +58,14 @@ def say_once(cost: str, error: Exception) -> None:
     )
 
 
+def _mark_of_a_pass() -> Path:
+    return cache_folder() / f"{compiler_digest()}.passed"
+
+
 @functools.cache
 def trial_failure() -> Exception | None:
     """Why the tuned compiler cannot be trusted, or None. A pass is remembered on disk."""
-    passed = cache_folder() / f"{compiler_digest()}.passed"
+    passed = _mark_of_a_pass()
     try:
         import regretlab.jit.kernel  # noqa: F401
 
@@ -75,6 +81,10 @@ def trial_failure() -> Exception | None:
         passed.parent.mkdir(parents=True, exist_ok=True)
         passed.touch()
     return None
+
+
+def _is_trial_due() -> bool:
+    return not (trial_failure.cache_info().currsize or os.path.exists(_mark_of_a_pass()))
 
 
 def _cause(error: Exception, layout: Layout) -> Uncompiled:
@@ -106,6 +116,13 @@ def choose(
     `by_user` says whether it has a user's parts. `try_tuned` and `try_stock` call such a kernel
     with no work to do, which compiles it.
     """
+    if spare_core.is_lent() and _is_trial_due():
+        # This only compiles ahead. The kernel plays nothing unless the trial has passed.
+        with contextlib.suppress(Exception):
+            from regretlab.jit.kernel import kernel
+
+            with spare_core.meanwhile(trial_failure, patience=_MOST_SECONDS_OF_TRIAL):
+                try_tuned(kernel(loop, layout, lanes))
     failure = trial_failure()
     if failure is None:
         from regretlab.jit.kernel import kernel

@@ -12,6 +12,7 @@ from typing import Any
 from regretlab.core.frozen import frozen_code
 from regretlab.core.sources import shipped
 from regretlab.core.text import duration, plural
+from regretlab.jit import spare_core
 from regretlab.pipeline import files, logs
 from regretlab.pipeline.dag import Dag
 from regretlab.pipeline.graph import Graph, Request
@@ -80,11 +81,12 @@ class Run:
         usage = Usage.of(plan)
         for path in plan.store.remove_damaged(filter(usage.covers, plan.store.stored())):
             print(f"{path} was damaged, so it is made again.", file=sys.stderr)
-        # Trying out a user's parts comes next, which takes seconds and only one core.
+        # Trying out a user's parts comes next, which takes seconds and mostly one core.
         if head_start and has_worker() and (due := plan.stages_due()):
             expect_jobs(due)
             head_start.begin()
-        graph = Graph(plan, request, self.selection)
+        with spare_core.lent(has_worker()):
+            graph = Graph(plan, request, self.selection)
         plan.store.clear_work()
         hand_over(self.config.resolve())  # it may be one that a search of this folder wrote
         covered = list(plan.study.experiments) if self.selection else []
