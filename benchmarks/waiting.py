@@ -132,6 +132,10 @@ class Version:
             plugin.write_text(plugin.read_text().replace(old, new))
             yield label, self.run(folder)
 
+    def very_first_run(self, name):
+        shutil.rmtree(self.scratch / "cache")
+        yield f"{name}, an installation's very first run", self.run(self.new_study(name))
+
     def compilations(self, name):
         folder = self.new_study(name)
 
@@ -186,3 +190,4 @@ def main():
             _compare(Version.compilations, name, versions)
         for name in STUDIES:
             _compare(Version.runs, name, versions)
+        _compare(Version.very_first_run, next(iter(STUDIES)), versions)
