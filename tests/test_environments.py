@@ -226,7 +226,8 @@ def test_a_long_list_deals_the_loss_that_was_picked_even_at_the_ends_of_its_chan
     uniforms = np.concatenate([edges, np.nextafter(edges, 0)])
     for uniform in uniforms[uniforms < 1]:
         dealer.environment.uniform = uniform
-        dealer.deal(row, rows, guide)
+        dealer.ask(None, guide)
+        dealer.deal(row, rows)
         picked = np.count_nonzero(uniform >= ends)
         assert dealer.position() == picked and np.array_equal(row, rows[picked])
 

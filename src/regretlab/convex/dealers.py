@@ -34,16 +34,16 @@ class NoDealer:
     """For a schedule, whose losses the loop looks up itself. Compiled code drops every call."""
 
     def guide(self) -> Integers:
-        """A table for `deal` that all replicates share, so that it stays in the CPU's cache."""
+        """A table for `ask` that all replicates share, so that it stays in the CPU's cache."""
         return np.zeros(0, np.int16)
 
     def draw(self, rng: Rng) -> None:
         pass
 
-    def ask(self, rng: Rng) -> None:
+    def ask(self, rng: Rng, guide: Integers) -> None:
         """Gets the environment's answer for the next round."""
 
-    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
+    def deal(self, row: Array, rows: Array) -> None:
         """Writes the loss of that answer into a game's `row`, unless the answer is refused."""
 
     def has_refused(self) -> bool:
@@ -114,17 +114,14 @@ class PickDealer(_Dealer):
         self.before_first = np.zeros(np.argmax(differ))
         self.differing = np.zeros(len(np.trim_zeros(differ)))
 
-    def ask(self, rng: Rng) -> None:
+    def ask(self, rng: Rng, guide: Integers) -> None:
         self.t += 1
         self.answer = answer = float(self.environment.pick(self.t, rng))
         self.which = int(answer if (answer >= 0) & (answer < len(self.tally)) else 0.0)
         self.refusals += self.which != answer
 
-    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
-        self.look_up(self.which, row, rows)
-
-    def look_up(self, position: int, row: Array, rows: Array) -> None:
-        which, first = np.uint64(position), len(self.before_first)
+    def deal(self, row: Array, rows: Array) -> None:
+        which, first = np.uint64(self.which), len(self.before_first)
         self.tally[which] += 1
         for i in range(first, first + len(self.differing)):
             row[i] = rows[which, i]
@@ -144,7 +141,7 @@ class ShortListDealer(PickDealer):
         super().__init__(name, environment, d, rows)
         self.rows = rows.copy()
 
-    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
+    def deal(self, row: Array, rows: Array) -> None:
         for which in range(len(self.tally)):
             self.tally[which] += self.which == which
         first = len(self.before_first)
@@ -170,10 +167,7 @@ class GuidedDealer(PickDealer):
         is_whole = ends[first] >= np.arange(1, parts + 1)
         return np.where(is_whole, first, ~first).astype(np.int16)
 
-    def ask(self, rng: Rng) -> None:
-        pass
-
-    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
+    def ask(self, rng: Rng, guide: Integers) -> None:
         uniform = self.environment.uniform
         which = int(guide[np.uint64(int(uniform * len(guide)))])
         if which < 0:
@@ -181,7 +175,6 @@ class GuidedDealer(PickDealer):
             while uniform >= self.environment.ends[which]:
                 which += 1
         self.which = which
-        self.look_up(which, row, rows)
 
     def has_refused(self) -> bool:
         return False
@@ -206,11 +199,11 @@ class WriteDealer(_Dealer):
         constant = min(max(0.0, limits.least), limits.most)
         self.loss = Coefficients(d, limits.flattest, constant)
 
-    def ask(self, rng: Rng) -> None:
+    def ask(self, rng: Rng, guide: Integers) -> None:
         self.t += 1
         self.environment.write(self.t, rng, self.loss)
 
-    def deal(self, row: Array, rows: Array, guide: Integers) -> None:
+    def deal(self, row: Array, rows: Array) -> None:
         is_allowed = self.limits.allow(self.loss)
         self.refusals += not is_allowed
         for i in range(len(self.overshoots)):

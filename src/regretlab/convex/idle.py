@@ -42,8 +42,8 @@ def _play(
     game = games[0]
     while clock[STEPS] < min(limit, horizon) and not (clock[HALTED] or game.dealer.has_refused()):
         game.dealer.draw(generators[_FOR_ENVIRONMENT])
-        game.dealer.ask(generators[_FOR_ENVIRONMENT])
-        game.dealer.deal(game.row, rows, guide)
+        game.dealer.ask(generators[_FOR_ENVIRONMENT], guide)
+        game.dealer.deal(game.row, rows)
         game.dealer.show(game.centre)
         clock[STEPS] += 1
     if clock[STEPS] == horizon:

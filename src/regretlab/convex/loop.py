@@ -48,10 +48,10 @@ def play(
             for lane in range(count):
                 games[lane].dealer.draw(generators[dealers_stream * count + lane])
             for lane in range(count):
-                games[lane].dealer.ask(generators[dealers_stream * count + lane])
+                games[lane].dealer.ask(generators[dealers_stream * count + lane], guide)
             refusals = 0
             for lane in range(count):
-                games[lane].dealer.deal(games[lane].row, losses, guide)
+                games[lane].dealer.deal(games[lane].row, losses)
                 refusals += games[lane].dealer.has_refused()
             for lane in range(count):
                 games[lane].aim()
