@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
-from both_ways import Failure, compiled, load, plain
+from both_ways import Failure, assert_same, compiled, load, plain
 
 from regretlab.jit import functions
+from regretlab.jit.group import Setup
 from regretlab.jit.layout import flatten
+from regretlab.jit.tryouts import _Pattern
 
 LEARNER = """\
 import numpy as np
@@ -46,6 +48,49 @@ def test_each_size_plays_as_in_python_and_compiles_no_method_again(tmp_path, mon
             np.testing.assert_allclose(flatten(other)[1], flatten(game)[1], rtol=1e-12)
         if not sizes[-1]:
             assert len(functions.compiled(module.Mine.update).signatures) == 1
+
+
+COUNTING = """\
+import numpy as np
+
+from regretlab.core.directions import Directions
+
+def grow(learner):
+    learner.by_helper += 1
+
+class Mine(Directions):  # whose `take` adds to `used`
+    def __init__(self, d, other):
+        self.w, self.d, self.other, self.x = np.zeros(d), d, other, 0.0
+        self.added, self.assigned, self.by_helper, self.used = d, d, d, d
+
+    def update(self, s, value, rng):
+        self.added += 1
+        self.assigned = 2 * self.added
+        grow(self)
+        self.x += np.ones(self.d).sum() * self.by_helper + self.other * self.assigned
+"""
+
+
+def test_only_a_length_that_never_changes_is_a_constant(tmp_path):
+    layout, _ = flatten(load(tmp_path / "mine.py", COUNTING).Mine(3, 7))
+    assert {name: one.length for name, one in layout.fields.items() if one.length} == {"d": 3}
+
+
+def test_a_candidate_does_not_borrow_a_kernel_with_another_constant(tmp_path):
+    module = load(tmp_path / "mine.py", COUNTING)
+    first, same, other = (Setup(print, module.Mine(3, number), ()) for number in (3, 3, 4))
+    first.kernel = "compiled"
+    pattern = _Pattern(first.game, first)
+    assert pattern.adopt(same) and not pattern.adopt(other)
+
+
+@pytest.mark.slow
+def test_each_kernel_has_its_own_constant_length(tmp_path):
+    module = load(tmp_path / "mine.py", COUNTING)
+    for d in (2, 5):
+        learner = module.Mine(d, 7)
+        assert_same(plain(learner, 4), compiled(learner, 4))
+    assert len(functions.compiled(module.Mine.update).signatures) == 1
 
 
 @pytest.mark.slow

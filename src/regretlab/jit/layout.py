@@ -31,6 +31,9 @@ class Slot:
     followed by a link, which is the distance to the slots of the array that it shares, if any, and
     by room for `references.py` to say where the array is while a kernel runs. `homes.py`
     spares that for those which it finds can stay `at_home`, if they do not start out `is_shared`.
+
+    A user's `self.d`, which never changes and is the `length` of one of their arrays, is a constant
+    of the kernel as that length is. So `np.eye(self.d)` has a shape that LLVM knows.
     """
 
     offset: int
@@ -41,6 +44,7 @@ class Slot:
     movable: bool = False
     is_shared: bool = False
     at_home: bool = False
+    length: int | None = None
 
     @property
     def is_followed(self) -> bool:
@@ -88,6 +92,8 @@ def flatten(root: object) -> tuple[Layout, Array]:
                     layout.refused[name] = reason
                 if is_users and name in rebound and numbers.ndim:
                     movable.append((layout, name, value, numbers))
+                elif is_users and _is_length(value, owner) and not _is_stored(name, owners, code):
+                    layout.fields[name] = replace(row.place(value, numbers, True), length=value)
                 else:
                     layout.fields[name] = row.place(value, numbers, is_users)
                     if is_users and _is_view_of_any(value, values):
@@ -125,6 +131,16 @@ def _reached_from(*roots: Any) -> list[types.FunctionType]:
 
 def _users_code(owners: list[Any]) -> list[types.CodeType]:
     return [function.__code__ for function in users_functions(owners)]
+
+
+def _is_length(value: Any, owner: Any) -> bool:
+    arrays = (one for one in vars(owner).values() if isinstance(one, np.ndarray))
+    return type(value) is int and any(value in array.shape for array in arrays)
+
+
+def _is_stored(name: str, owners: list[Any], users_code: list[types.CodeType]) -> bool:
+    by_methods = (reach.stores_of_methods(cls) for cls in set(map(type, owners)))
+    return any(name in names for names in (*map(reach.stores, users_code), *by_methods))
 
 
 def flag_of(name: str) -> str:

@@ -113,6 +113,9 @@ def _get(context: Any, builder: Any, owner: ObjectType, this: Any, name: str) ->
     if not isinstance(field, Slot):
         [distance] = words_of(builder, sizes, owner.layout, name)
         return cgutils.pack_struct(builder, [base, builder.gep(sizes, [distance], inbounds=True)])
+    if field.length is not None:
+        [length] = words_of(builder, sizes, owner.layout, name)
+        return context.cast(builder, length, types.int64, kind)
     replicate = _replicate(context, builder, owner, this)
     place = Place.read(builder, sizes, owner.layout, name)
     if flag_of(name) in owner.layout.fields:
@@ -145,6 +148,7 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
     slot, sizes = owner.layout.fields.get(name), sizes_of(builder, this)
     if not isinstance(slot, Slot):
         raise TypingError(f"give self.{name} its first value in __init__")
+    assert slot.length is None, f"self.{name} was taken for a constant"
     replicate = _replicate(context, builder, owner, this)
     place = Place.read(builder, sizes, owner.layout, name)
     if flag_of(name) in owner.layout.fields:

@@ -71,6 +71,14 @@ def stores(code: types.CodeType) -> frozenset[str]:
     return frozenset(step.argval for step in steps if step.opname == "STORE_ATTR")
 
 
+@functools.cache
+def stores_of_methods(cls: type) -> frozenset[str]:
+    """The attributes that a class assigns to outside `__init__`, in inherited methods too."""
+    members = (item for base in cls.__mro__ for item in vars(base).items())
+    methods = (f for name, f in members if name != "__init__" and isinstance(f, types.FunctionType))
+    return frozenset(name for method in methods for name in stores(method.__code__))
+
+
 def positions(codes: Iterable[types.CodeType]) -> tuple[tuple[str, int, bytes], ...]:
     """Where the code stands in its files."""
     return tuple(

@@ -17,9 +17,12 @@ _word = cgutils.intp_t
 
 def without_sizes(layout: Layout) -> Layout:
     """A copy in which every offset and every length is zero."""
-    return with_slots_changed(
-        layout, lambda _, slot: replace(slot, offset=0, shape=(0,) * len(slot.shape))
-    )
+
+    def emptied(_: str, slot: Slot) -> Slot:
+        length = None if slot.length is None else 0
+        return replace(slot, offset=0, shape=(0,) * len(slot.shape), length=length)
+
+    return with_slots_changed(layout, emptied)
 
 
 def _width(field: Any) -> int:
@@ -29,7 +32,8 @@ def _width(field: Any) -> int:
 def table_of(layout: Layout, lanes: int) -> list[int]:
     """A section for each object, with the number of lanes and then words for each attribute.
 
-    A slot has its offset and then its shape. An object has the distance to its own section.
+    A slot has its offset and then its shape, or else just the `length` that it holds. An object has
+    the distance to its own section.
     """
     layouts, starts, length = layouts_in(layout), {}, 0
     for one in layouts:
@@ -40,7 +44,7 @@ def table_of(layout: Layout, lanes: int) -> list[int]:
         table.append(lanes)
         for field in one.fields.values():
             if isinstance(field, Slot):
-                table += [field.offset, *field.shape]
+                table += [field.offset, *field.shape] if field.length is None else [field.length]
             elif isinstance(field, Layout):
                 table.append(starts[id(field.fields)] - starts[id(one.fields)])
     return table

@@ -67,6 +67,7 @@ class _Mould:
             (name, one) for name, one in fields if isinstance(one, types.FunctionType)
         ]
         self.numbers = [(n, one.offset, one.dtype == "int64") for n, one in slots if not one.shape]
+        self.lengths = [(name, one.length) for name, one in slots if one.length is not None]
         self.arrays = [
             (name, slice(one.offset, one.end), one.shape, one.dtype == "int64")
             for name, one in slots
@@ -81,7 +82,7 @@ class _Mould:
     def fill(self, owner: object, floats: Array, wholes: Array) -> None:
         """`floats` and `wholes` are two views of the slots."""
         values = vars(owner)
-        if type(owner) is not self.cls:
+        if type(owner) is not self.cls or any(values[name] != n for name, n in self.lengths):
             raise _Misfit
         for name, function in self.functions:
             if not _is_same(values[name], function):
