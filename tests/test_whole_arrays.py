@@ -1,5 +1,7 @@
 """What makes whole-array code quick must leave it meaning what it does in Python."""
 
+import itertools
+
 import both_ways
 import numpy as np
 import pytest
@@ -114,6 +116,14 @@ def test_eigenvectors_are_numpys_with_their_signs():
         np.eye(4, k=1) + np.eye(4, k=-1),
         np.array([[1, 1e-30, 0], [1e-30, 1e-40, 1e-45], [0, 1e-45, 0]]),
         np.array([[1, 1e-160, 1e-160], [1e-160, 2, 1], [1e-160, 1, 3]]),
+        np.array(
+            [
+                [0, 1e-161, 1e-153, 0],
+                [1e-161, 2, 1e-161, 2],
+                [1e-153, 1e-161, 1e-161, 1e-161],
+                [0, 2, 1e-161, 1e-161],
+            ]
+        ),
     ],
 )
 def test_tied_and_lopsided_matrices_are_decomposed(matrix):
@@ -121,6 +131,12 @@ def test_tied_and_lopsided_matrices_are_decomposed(matrix):
     np.testing.assert_allclose(axes * values @ axes.T, matrix, atol=1e-13)
     np.testing.assert_allclose(axes.T @ axes, np.eye(len(matrix)), atol=1e-14)
     assert (np.diff(values) >= 0).all()
+
+
+def test_exactly_tied_axes_come_in_numpys_order():
+    for diagonal in itertools.product([2.0, 1.0, -1.0], repeat=4):
+        matrix = np.diag(diagonal)
+        np.testing.assert_array_equal(linalg._eigh(matrix)[1], np.linalg.eigh(matrix)[1])
 
 
 @pytest.mark.parametrize("scale", [0.0, 1e-310, 1e-200, 1e-49, 1e49, 1e200, 1e307])

@@ -20,25 +20,27 @@ def decompose(matrix: Array) -> bool:
     Returns whether that has worked, which it does if all entries are finite.
     """
     n = matrix.shape[1]
-    work, couplings = scratch(n + 2, n), scratch(1, n)[0]
-    axes, values = matrix[:n], matrix[n]
-    unit = _unit(axes)
+    work, axes, couplings = scratch(n + 2, n), scratch(n, n), scratch(1, n)[0]
+    values, order = matrix[n], scratch(1, n)[0]
+    unit = _unit(matrix[:n])
     if math.isnan(unit):
         return False
     for i in range(n):
         for j in range(n):
-            work[i, j], axes[i, j] = axes[i, j] * (1 / unit), 1.0 if i == j else 0.0
+            work[i, j], axes[i, j] = matrix[i, j] * (1 / unit), 1.0 if i == j else 0.0
     take_steps(_reflect, n - 1, work, axes, couplings)
     for k in range(n):
-        values[k] = work[k, k]
+        values[k], order[k] = work[k, k], k
     if n == 2:  # as `_diagonalise` would, without its searching
         if _end_of_block(values, couplings, 0, 1, 1):
             _diagonalise_pair(values, couplings, axes, 0)
     elif not _diagonalise(values, couplings, axes):
         return False
-    _sort(values, axes)
-    for k in range(n):
-        values[k] *= unit
+    take_steps(_bring_least_to, n - 1, values, order)
+    for i in range(n):
+        values[i] *= unit
+        for j in range(n):
+            matrix[i, j] = axes[int(order[i]), j]
     return True
 
 
@@ -134,15 +136,14 @@ def _diagonalise_block(
 def _sweep(values: Array, couplings: Array, axes: Array, start: int, stop: int, way: int) -> None:
     """One implicit step with Wilkinson's shift, which chases a bulge from `stop` to `start`."""
     first = min(start, start + way)
-    gap = (values[start + way] - values[start]) / (2 * couplings[first])
-    shift = couplings[first] / (gap + math.copysign(math.sqrt(gap * gap + 1), gap))
+    gap, square = (values[start + way] - values[start]) / 2, couplings[first] * couplings[first]
+    shift = square / (gap + math.copysign(math.sqrt(gap * gap + square), gap))
     pivot, cosine, sine, moved = values[stop] - values[start] + shift, 1.0, 1.0, 0.0
     far = stop
     while far != start:
         near = far - way
         bulge, coupling = sine * couplings[min(near, far)], cosine * couplings[min(near, far)]
-        length = math.copysign(math.sqrt(pivot * pivot + bulge * bulge), pivot)
-        cosine, sine = (pivot / length, bulge / length) if length != 0 else (1.0, 0.0)
+        cosine, sine, length = _angle(pivot, bulge, pivot)
         if far != stop:
             couplings[min(far, far + way)] = length
         lowered = values[far] - moved
@@ -163,15 +164,19 @@ def _diagonalise_pair(values: Array, couplings: Array, axes: Array, i: int) -> N
     big, small = (a, c) if abs(a) > abs(c) else (c, a)
     values[i], values[i + 1], couplings[i] = larger, big / larger * small - b / larger * b, 0.0
     across = a - c + (-spread if a < c else spread)
-    if abs(across) > abs(2 * b):
-        sine = 1 / math.sqrt(1 + (2 * b / across) ** 2)
-        cosine = -2 * b / across * sine
-    else:
-        cosine = 1 / math.sqrt(1 + (across / (2 * b)) ** 2)
-        sine = -across / (2 * b) * cosine
+    cosine, sine, _ = _angle(-2 * b, across, across if abs(across) > abs(2 * b) else -b)
     if (a + c < 0) == (a < c):
         cosine, sine = -sine, cosine
     _rotate(axes, i, i + 1, cosine, sine)
+
+
+def _angle(x: float, y: float, sign: float) -> tuple[float, float, float]:
+    """The cosine, sine and length of (x, y), where the length has the sign of `sign`."""
+    square = x * x + y * y
+    if square < _TINY:  # it has too few digits left for a rotation that keeps lengths
+        return 1.0, 0.0, x
+    length = math.copysign(math.sqrt(square), sign)
+    return x / length, y / length, length
 
 
 def _rotate(axes: Array, i: int, j: int, cosine: float, sine: float) -> None:
@@ -180,11 +185,13 @@ def _rotate(axes: Array, i: int, j: int, cosine: float, sine: float) -> None:
         axes[i, k], axes[j, k] = cosine * a + sine * b, cosine * b - sine * a
 
 
-def _sort(values: Array, axes: Array) -> None:
-    for i in range(len(values) - 1):
-        least = i
-        for j in range(i + 1, len(values)):
-            least = j if values[j] < values[least] else least
-        values[i], values[least] = values[least], values[i]
-        for k in range(len(axes)):
-            axes[i, k], axes[least, k] = axes[least, k], axes[i, k]
+def _bring_least_to(i: int, values: Array, order: Array) -> None:
+    """One step of a selection sort, in which no index and no branch depends on the numbers."""
+    place, least = i, (values[i], order[i])
+    for j in range(i + 1, len(values)):
+        other = values[j], order[j]
+        place, least = (j, other) if values[j] < least[0] else (place, least)
+    for j in range(i + 1, len(values)):
+        displaced, own = (values[i], order[i]), (values[j], order[j])
+        values[j], order[j] = displaced if j == place else own
+    values[i], order[i] = least

@@ -5,7 +5,8 @@ are plain code over malloc and free, which it removes when nothing keeps the arr
 changes: an array that is kept is allocated as before. A kernel shares no array with other threads.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import binding
@@ -21,6 +22,8 @@ _REPLACED = ("NRT_MemInfo_alloc_aligned", "NRT_incref", "NRT_decref")
 _ALLOCATE, _INCREF, _DECREF = _REPLACED
 _SMALL_FUNCTION = 30_000
 """In characters of LLVM's text."""
+_USUAL, _FAR = 100, 1000
+"""In instructions. With LLVM's usual limit, one unrolled 5 by 5 matrix hides all before it."""
 
 # The header is Numba's MemInfo. It points to the data, so only apart can each be removed.
 # Only a large request is checked for failure, so that a small array leaves no branch behind.
@@ -96,6 +99,16 @@ done:
 """
 
 
+@contextmanager
+def _looking_back(instructions: int) -> Iterator[None]:
+    """How far LLVM searches for the store that a load reads. The option is the whole process's."""
+    binding.set_option("", f"-memdep-block-scan-limit={instructions}")
+    try:
+        yield
+    finally:
+        binding.set_option("", f"-memdep-block-scan-limit={_USUAL}")
+
+
 class _KernelLibrary(JITCodeLibrary):
     def add_ir_module(self, module: Any) -> None:
         # LLVM would turn a copying loop into memcpy, through which it follows no number.
@@ -121,7 +134,8 @@ class _KernelLibrary(JITCodeLibrary):
             self.inline(one for one in module.functions if one.name.startswith("NRT_"))
             # This round finds the shapes that broadcasting gives, and the next unrolls the loops.
             simplify(filter(_is_played, module.functions), self.codegen)
-        super()._optimize_final_module()
+        with _looking_back(_FAR if allocates else _USUAL):
+            super()._optimize_final_module()
 
     def inline(self, functions: Iterable[Any]) -> None:
         """Numba's own pass comes with this, and drops the counting that cancels."""

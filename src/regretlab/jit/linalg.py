@@ -80,10 +80,13 @@ def _matrix_matrix(a: Array, b: Array) -> Array:
     if a.size * b.shape[1] > SMALL**3 // 8:
         return a @ b
     out = np.empty((len(a), b.shape[1]))
-    for i in range(len(a)):
-        for j in range(b.shape[1]):
-            out[i, j] = _dot(a[i], b[:, j])
+    take_steps(_multiply_row, len(a), a, b, borrowed(out))
     return out
+
+
+def _multiply_row(i: int, a: Array, b: Array, out: Array) -> None:
+    for j in range(b.shape[1]):
+        out[i, j] = _dot(a[i], b[:, j])
 
 
 def _is_small(matrix: Array) -> bool:
@@ -154,7 +157,7 @@ def _substitute(solved: int, rows: Array) -> None:
     n = len(rows)
     i = n - 1 - solved
     entry = rows[i, n]
-    for j in range(i + 1, n):
+    for j in range(n - 1, i, -1):  # the newest unknown is needed last
         entry -= rows[i, j] * rows[j, n]
     rows[i, n] = entry / rows[i, i]
 
