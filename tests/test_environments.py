@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -225,7 +226,7 @@ def test_a_long_list_deals_the_loss_that_was_picked_even_at_the_ends_of_its_chan
     edges = np.concatenate([ends, np.linspace(0, 1, len(guide) + 1)[-2048:]])
     uniforms = np.concatenate([edges, np.nextafter(edges, 0)])
     for uniform in uniforms[uniforms < 1]:
-        dealer.environment.uniform = uniform
+        dealer.draw(SimpleNamespace(random=uniform.item))
         dealer.ask(None, guide)
         dealer.deal(row, rows)
         picked = np.count_nonzero(uniform >= ends)

@@ -27,7 +27,7 @@ FIRST_COEFFICIENT = 2
 """Where a written loss's row has its slope. The curvature and the constant follow."""
 _FEW_ROWS, _FEW_ENTRIES = 8, 64
 """Up to these, going through a whole list in SIMD lanes is quicker than looking one row up."""
-_PARTS_FOR_A_LOSS = 32
+_PARTS_FOR_A_LOSS = 128
 
 
 class NoDealer:
@@ -160,19 +160,25 @@ class GuidedDealer(PickDealer):
     the end of a loss's chances have ~i instead, where i is the first loss that they may give.
     """
 
+    def __init__(self, name: str, environment: PicksLoss, d: int, rows: Array) -> None:
+        super().__init__(name, environment, d, rows)
+        self.parts, self.part = 2.0 ** (_PARTS_FOR_A_LOSS * len(rows)).bit_length(), 0
+
     def guide(self) -> Integers:
-        parts = 2 ** (_PARTS_FOR_A_LOSS * len(self.tally)).bit_length()
-        ends = self.environment.ends * parts
+        ends = self.environment.ends * self.parts
         first = np.repeat(np.arange(len(ends)), np.diff(np.ceil(ends), prepend=0).astype(int))
-        is_whole = ends[first] >= np.arange(1, parts + 1)
+        is_whole = ends[first] >= np.arange(1, self.parts + 1)
         return np.where(is_whole, first, ~first).astype(np.int16)
 
+    def draw(self, rng: Rng) -> None:
+        self.environment.draw(rng)
+        self.part = int(self.environment.uniform * self.parts)
+
     def ask(self, rng: Rng, guide: Integers) -> None:
-        uniform = self.environment.uniform
-        which = int(guide[np.uint64(int(uniform * len(guide)))])
+        which = int(guide[np.uint64(self.part)])
         if which < 0:
             which = ~which
-            while uniform >= self.environment.ends[which]:
+            while self.environment.uniform >= self.environment.ends[which]:
                 which += 1
         self.which = which
 

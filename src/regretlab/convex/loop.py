@@ -49,10 +49,10 @@ def play(
                 games[lane].dealer.draw(generators[dealers_stream * count + lane])
             for lane in range(count):
                 games[lane].dealer.ask(generators[dealers_stream * count + lane], guide)
-            refusals = 0
+            is_refused = False
             for lane in range(count):
                 games[lane].dealer.deal(games[lane].row, losses)
-                refusals += games[lane].dealer.has_refused()
+                is_refused |= games[lane].dealer.has_refused()
             for lane in range(count):
                 games[lane].aim()
             for lane in range(count):
@@ -81,7 +81,7 @@ def play(
                 for lane in range(count):
                     games[lane].leader.factorise()
             clock[STEPS] = t + 1
-            if refusals:
+            if is_refused:
                 return True
         if clock[STEPS] == end:
             clock[STOP] = (clock[STOP] + 1) % len(ends)
