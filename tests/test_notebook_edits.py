@@ -111,3 +111,27 @@ def test_a_replay_leaves_a_closures_value_alone(monkeypatch):
     results = rl.simulate(learner=Closed, loss=loss, dimension=1, horizon=5)
     assert rate == 0.3
     assert results.regret.regret[0] == pytest.approx(sum(0.49**t for t in range(5)) / 8)
+
+
+def test_a_changed_function_in_an_attribute_does_not_stand_in_for_its_twin():
+    class Holder:
+        def __init__(self, table):
+            self.total, self.look_up = 0.0, lambda: table[0]
+
+    def read_total(games, generators):
+        return games[0].learner.total
+
+    def look_up(games, generators):
+        return games[0].learner.look_up()
+
+    def result(loop, table):
+        layout, start = both_ways.flatten(both_ways.Game(Holder(table)))
+        streams = both_ways.table_of(both_ways.generators(2))
+        return both_ways.kernel(loop, layout, 2, keep=False)(
+            np.repeat(start[:, None], 2, 1), streams
+        )
+
+    table = np.array([0.25])
+    assert result(read_total, table) == 0
+    table *= 2
+    assert result(look_up, np.array([0.25])) == 0.25

@@ -8,7 +8,7 @@ import numpy as np
 from regretlab.core.fingerprint import fingerprint, is_users
 from regretlab.jit import reach
 from regretlab.jit.arithmetic import sqrt
-from regretlab.jit.copies import link_compiled, snapshot, unlinked_copy
+from regretlab.jit.copies import link_compiled, unlinked_copy
 from regretlab.jit.handover import STAND_INS
 from regretlab.jit.inlining import inlined
 from regretlab.jit.lowering import number_of
@@ -26,7 +26,6 @@ def compiled(function: Any, called_by_user: bool = False) -> Any:
     key = fingerprint(function, checked, positions, [number_of(file) for file, *_ in positions])
     if key not in _compiled:
         copy = unlinked_copy(function)
-        copy.__defaults__ = snapshot(function.__defaults__)
         _compiled[key] = inlined(copy, UsersPipeline if by_user else OwnPipeline, checked, key)
         # A user's math.sqrt must raise on a negative number, so the passes replace that one.
         stand_ins: dict[Any, Any]

@@ -16,11 +16,12 @@ _USUAL_ROOM = 32
 """Any number of lanes up to this shares one compilation."""
 
 
-def _positions_in(layout: Layout) -> tuple[Any, ...]:
+def _code_in(layout: Layout) -> list[Any]:
+    """Its classes, and those functions in its attributes that reach a user's code."""
     layouts = layouts_in(layout)
     fields = [field for one in layouts for field in one.fields.values()]
     functions = [field for field in fields if isinstance(field, FunctionType)]
-    return reach.positions(reach.users_code([*(one.cls for one in layouts), *functions]))
+    return [*(one.cls for one in layouts), *(one for one in functions if reach.users_code([one]))]
 
 
 class ObjectType(types.Type):
@@ -29,13 +30,13 @@ class ObjectType(types.Type):
     If it `is_alone`, with no other lane beside it, then its arrays are contiguous.
     Its value is the address of that replicate's first slot, and that of its section of sizes.
     Numba keeps one type to a name, so the name covers the `positions` of any user's code in it.
-    It also tells its classes from earlier ones with their digest, which may have changed since.
+    It also tells its code from earlier code with that digest, which may have changed since.
     """
 
     def __init__(self, layout: Layout, is_alone: bool) -> None:
-        self.layout, self.is_alone, self.positions = layout, is_alone, _positions_in(layout)
-        classes = [id(one.cls) for one in layouts_in(layout)]
-        digest = fingerprint(layout, is_alone, self.positions, classes)
+        self.layout, self.is_alone, code = layout, is_alone, _code_in(layout)
+        self.positions = reach.positions(reach.users_code(code))
+        digest = fingerprint(layout, is_alone, self.positions, list(map(id, code)))
         super().__init__(f"{layout.cls.__name__}.{digest}")
 
 
