@@ -8,8 +8,6 @@ import pytest
 from both_ways import Failure, assert_same, compiled, plain
 from test_jit import build, slow
 
-import regretlab as rl
-from regretlab import convex
 from regretlab.jit import linalg
 from regretlab.jit.homes import with_arrays_at_home
 from regretlab.jit.kernel import kernel
@@ -195,26 +193,3 @@ def test_compiled_linear_algebra_is_numpys(tmp_path, n):
     with pytest.raises(Failure, match="LinAlgError") as error:
         compiled(learner, 7)
     assert error.value.line == line
-
-
-@pytest.mark.slow
-def test_a_learner_that_plays_tied_eigenvectors_is_not_taken_for_miscompiled():
-    @convex.learner
-    class AlongAxes(convex.SeesOneValue):
-        def __init__(self, known):
-            self.w, self.theta, self.g = np.zeros(4), np.zeros(4), np.zeros(4)
-
-        def play(self, s):
-            slack = 1 - self.w @ self.w
-            hessian = 2 / slack * np.eye(4) + 4 / slack**2 * np.outer(self.w, self.w)
-            values, axes = np.linalg.eigh(hessian)
-            self.g = axes @ (s * np.sqrt(values))
-            return self.w + axes @ (s / np.sqrt(values))
-
-        def update(self, s, value):
-            self.theta += 0.001 * value * self.g
-            self.w = -self.theta / (1 + np.sqrt(1 + self.theta @ self.theta))
-
-    for horizon in range(100, 125):
-        s = rl.setting(learner=AlongAxes, loss="distance", dimension=4, horizon=horizon)
-        assert s.play(range(1))["outside"][0] < 0

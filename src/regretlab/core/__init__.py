@@ -11,5 +11,5 @@ Start with `parts` and `cell`.
     what has changed      fingerprint, reach, reads, packages, sources, frozen, hash_seed
     a user's tables       datafile, table, columns
     messages              errors, notices, text
-    the process           collector
+    the process           collector, context
 """

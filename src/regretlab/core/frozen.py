@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
+from regretlab.core.context import holding
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 _facts: ContextVar[dict[Any, Any] | None] = ContextVar("facts", default=None)
 
@@ -16,11 +18,8 @@ _facts: ContextVar[dict[Any, Any] | None] = ContextVar("facts", default=None)
 @contextmanager
 def frozen_code() -> Iterator[None]:
     """Inside, each function marked `once_if_frozen` runs once for each set of arguments."""
-    token = _facts.set({})
-    try:
+    with holding(_facts, {}):
         yield
-    finally:
-        _facts.reset(token)
 
 
 def once_if_frozen(function: Function) -> Function:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from regretlab.core.context import holding
 from regretlab.core.errors import at_line
 from regretlab.core.fingerprint import Memo
 from regretlab.core.text import short
@@ -54,8 +55,5 @@ def note_uncompiled(cause: Uncompiled) -> None:
 @contextmanager
 def noting_uncompiled() -> Iterator[list[Uncompiled]]:
     """Lists the cause for each game inside that could not be compiled."""
-    token = _causes.set([])
-    try:
+    with holding(_causes, []):
         yield _causes.get()
-    finally:
-        _causes.reset(token)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from regretlab.core.context import holding
 from regretlab.core.notices import Uncompiled
 
 _stops = ContextVar("stops_if_outgrown", default=False)
@@ -23,11 +24,8 @@ class Outgrown(Exception):
 @contextmanager
 def stopping_if_outgrown() -> Iterator[None]:
     """A game inside raises `Outgrown`, where it would otherwise turn to plain Python."""
-    token = _stops.set(True)
-    try:
+    with holding(_stops, True):
         yield
-    finally:
-        _stops.reset(token)
 
 
 def stops_if_outgrown() -> bool:

@@ -10,17 +10,16 @@ import os
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 
+from regretlab.core.context import holding
+
 _is_lent = ContextVar("is_lent", default=False)
 
 
 @contextlib.contextmanager
 def lent(is_spare: bool) -> Iterator[None]:
     """Compiling uses one core, except inside this."""
-    token = _is_lent.set(is_spare)
-    try:
+    with holding(_is_lent, is_spare):
         yield
-    finally:
-        _is_lent.reset(token)
 
 
 def is_lent() -> bool:

@@ -1,7 +1,6 @@
 """The last step of a run: publish, show the verdicts, and choose the exit code."""
 
 import json
-import sys
 from pathlib import Path
 
 from rich.console import Console
@@ -49,7 +48,3 @@ def gate(dag: Dag) -> int:
         print(f"FAILED: {failure}")
     print(f"Report: {Path(RESULTS, 'report.html').resolve()}")
     return 1 if outcome.failures else 0
-
-
-if __name__ == "__main__":
-    sys.exit(gate(Dag.read()))

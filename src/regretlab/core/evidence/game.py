@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regretlab.core.context import holding
 from regretlab.core.types import Array
 
 NO_LIMITS = (-math.inf, math.inf)
@@ -60,11 +61,8 @@ def strain_only() -> Iterator[None]:
         ...     is_strain_only()
         True
     """
-    token = _strain_only.set(True)
-    try:
+    with holding(_strain_only, True):
         yield
-    finally:
-        _strain_only.reset(token)
 
 
 def current_game() -> Game:
@@ -84,8 +82,5 @@ def about(game: Game) -> Iterator[None]:
         ...     current_game().is_random
         False
     """
-    token = _game.set(game)
-    try:
+    with holding(_game, game):
         yield
-    finally:
-        _game.reset(token)

@@ -10,6 +10,7 @@ from contextvars import ContextVar
 import numpy as np
 
 from regretlab.core.cell import Setting
+from regretlab.core.context import holding
 from regretlab.core.evidence.game import is_strain_only
 from regretlab.core.parts import Choice
 from regretlab.core.prefixes import Prefixes, Replay
@@ -40,11 +41,8 @@ class _Uncovered(Exception):
 @contextlib.contextmanager
 def on_a_sample() -> Iterator[None]:
     """Says that the runs inside are only the start of a game, so that none is played again."""
-    token = _is_sample.set(True)
-    try:
+    with holding(_is_sample, True):
         yield
-    finally:
-        _is_sample.reset(token)
 
 
 class Cover:
