@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from regretlab.core.context import holding
 from regretlab.core.types import Array
 
 _FEW_INDICES = 64
@@ -29,15 +30,12 @@ class Undecided(Refusal):
 def refusals_raised() -> Iterator[None]:
     """Raises the first refusal inside, even if the bound caught it and returned something else."""
     refusals: list[Refusal] = []
-    token = _refusals.set(refusals)
     try:
-        with np.errstate(all="raise", under="ignore"):
+        with holding(_refusals, refusals), np.errstate(all="raise", under="ignore"):
             yield
     except Exception:
         if not refusals:
             raise
-    finally:
-        _refusals.reset(token)
     if refusals:
         raise refusals[0]
 
